@@ -1,0 +1,11 @@
+# config.yaml → spectrum or integrate → simulate → aggregate ─┬→ compare ─┬→ plot → report
+#             └─────────────────────────────────→ theory ─────┘  derive ──┘
+
+
+include: "workflow/pipeline.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        TARGETS,

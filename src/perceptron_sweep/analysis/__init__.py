@@ -1,0 +1,1 @@
+"""Theory, statistics and the verdict, on arrays."""

@@ -1,0 +1,77 @@
+"""The JSON schema and the reference tables of config keys, both made from the pydantic models.
+
+`python -m perceptron_sweep.config.reference`, at the top of a clone, rewrites them.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from perceptron_sweep.config.figures import Figure, Layer
+from perceptron_sweep.config.schema import Document, Entry
+from perceptron_sweep.config.values import ALIASES, DEFINITIONS
+
+
+def _link(node: Any) -> Any:
+    """Refer to the shared definitions, and let an axis's other names stand for its key."""
+    if isinstance(node, list):
+        return list(map(_link, node))
+    if not isinstance(node, dict):
+        return node
+    node = {key: _link(value) for key, value in node.items()}
+    if "definition" in node:
+        node["allOf"] = [{"$ref": f"#/$defs/{node.pop('definition')}"}]
+    if properties := node.get("properties"):
+        properties |= {alias: properties[name] for alias, name in ALIASES.items() if name in properties}
+    if "alpha" in node.get("required", []):
+        node["required"].remove("alpha")
+        node["anyOf"] = [{"required": ["alpha"]}, {"required": ["α"]}]
+    return node
+
+
+def json_schema() -> dict[str, Any]:
+    schema: dict[str, Any] = _link(Document.model_json_schema())
+    schema["$defs"] |= DEFINITIONS
+    del schema["additionalProperties"]  # other top-level keys may hold anchors
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema
+
+
+def _table(model: type[BaseModel], keys: list[str]) -> str:
+    properties = model.model_json_schema()["properties"]
+    rows = ["| key | default | meaning |", "|---|---|---|"]
+    for key in keys:
+        field, schema = model.model_fields[key], properties[key]
+        default = field.default[0] if isinstance(field.default, tuple) else field.default
+        shown = "required" if field.is_required() else "" if default in (None, [], {}) else f"`{default}`".lower()
+        options = next((part["enum"] for part in schema.get("anyOf", [schema]) if "enum" in part), [])
+        listed = ", ".join(f"`{option}`" for option in options if option not in ALIASES)
+        meaning = f"{field.description} One of {listed}." if 0 < len(listed) < 100 else field.description
+        rows.append(f"| `{key}` | {shown} | {meaning} |")
+    return "\n".join(rows)
+
+
+def generated(top: Path) -> dict[Path, str]:
+    """What the generated files should hold. In a page, each table stands between a pair of comments."""
+    first = ["name", "N"]
+    tables = {
+        "experiment": _table(Entry, first + [key for key in Entry.model_fields if key not in first]),
+        "layer": _table(Layer, list(Layer.model_fields)),
+        "figure": _table(Figure, [key for key in Figure.model_fields if key not in Layer.model_fields]),
+    }
+    files = {top / "config.schema.json": json.dumps(json_schema(), indent=1, ensure_ascii=False) + "\n"}
+    for page in (top / "docs/config.md", top / "docs/figures.md"):
+        files[page] = re.sub(
+            r"(<!-- keys: (\w+) -->\n).*?(<!-- end -->)",
+            lambda match: f"{match[1]}{tables[match[2]]}\n{match[3]}",
+            page.read_text("utf-8"),
+            flags=re.DOTALL,
+        )
+    return files
+
+
+if __name__ == "__main__":
+    for path, text in generated(Path()).items():
+        path.write_text(text, "utf-8")

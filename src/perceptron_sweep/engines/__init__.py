@@ -1,0 +1,1 @@
+"""The simulations. They take and return arrays, and know nothing of the theory."""

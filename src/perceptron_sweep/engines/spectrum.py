@@ -1,0 +1,78 @@
+"""The eigenvalues of A = XᵀX/N (KH91 eq. 4), without eigenvectors."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perceptron_sweep.engines.bidiagonal import singular_values
+from perceptron_sweep.engines.draws import Ensemble, entries
+
+BLOCK = 4094  # columns drawn at a time; the most for which `_add_sign_gram` is exact
+_SHIFT = 4096
+_PANEL = 64
+# Below this ratio of its extreme eigenvalues, a Gram matrix holds under six digits of the smallest.
+_ILL_CONDITIONED = 1e-10
+
+
+def spectra(ensemble: Ensemble, seeds: Sequence[int]) -> NDArray[Any]:
+    """For each seed, the min(p, N) largest eigenvalues in ascending order. Null modes are exactly 0."""
+    n, k = sorted((ensemble.N, ensemble.p))
+    solve = _bidiagonal_model if ensemble.inputs == "gaussian" else _dense
+    values = np.empty((len(seeds), n))
+    if n:
+        for row, seed in zip(values, seeds, strict=True):
+            row[:] = solve(ensemble, seed, n, k)
+    return values / ensemble.N
+
+
+def _bidiagonal_model(ensemble: Ensemble, seed: int, n: int, k: int) -> NDArray[Any]:
+    """A Gaussian matrix has the singular values of a bidiagonal one of χ variables, in law.
+
+    Dumitriu and Edelman, J. Math. Phys. 43 (2002) 5830.
+    """
+    freedom = np.concatenate([k - np.arange(n), np.arange(n - 1, 0, -1)])
+    chi = np.sqrt(2 * ensemble.stream("inputs", seed).standard_gamma(freedom / 2))
+    return np.asarray(np.square(singular_values(chi[:n], chi[n:])))
+
+
+def blocks(ensemble: Ensemble, seed: int, n: int, k: int) -> Iterator[NDArray[Any]]:
+    """X or its transpose, whichever is n × k with n ≤ k, a few columns at a time."""
+    rng = ensemble.stream("inputs", seed)
+    for start in range(0, k, BLOCK):
+        yield entries(ensemble.inputs, rng, n, min(BLOCK, k - start))
+
+
+def _dense(ensemble: Ensemble, seed: int, n: int, k: int) -> NDArray[Any]:
+    gram = np.zeros((n, n))
+    for block in blocks(ensemble, seed, n, k):
+        if ensemble.inputs == "binary" and n > 2 * _PANEL:
+            _add_sign_gram(gram, block)
+        else:
+            gram += block @ block.T
+    values = np.linalg.eigvalsh(gram.T, UPLO="U")  # the transpose is in LAPACK's order, so it copies faster
+    if values[0] > _ILL_CONDITIONED * values[-1]:
+        return values
+    # Only X itself can tell a null mode from a very small one.
+    del gram
+    singular = np.linalg.svd(np.hstack(list(blocks(ensemble, seed, n, k)), dtype=float), compute_uv=False)
+    return np.where(singular > k * np.finfo(float).eps * singular[0], singular**2, 0)[::-1]
+
+
+def _add_sign_gram(gram: NDArray[Any], signs: NDArray[Any]) -> None:
+    """Add the lower triangle of signs·signsᵀ, exactly, with two products packed into each float32.
+
+    A row a + 4096·b gives a·c + 4096·(b·c). No partial sum reaches 2²⁴, so nothing is rounded. The two
+    parts separate again because |a·c| < 4096, and b·c has the parity of the number of columns.
+    """
+    n, parity = len(signs), signs.shape[1] % 2
+    if n % 2:
+        gram[-1] += signs @ signs[-1]
+    for start in range(0, n - 1, 2 * _PANEL):
+        half = min(_PANEL, (n - start) // 2)
+        middle, end = start + half, start + 2 * half
+        packed = (signs[start:middle] + _SHIFT * signs[middle:end]) @ signs[:end].T
+        high = 2 * np.rint((packed - _SHIFT * parity) / (2 * _SHIFT)) + parity
+        gram[middle:end, :end] += high
+        gram[start:middle, :end] += packed - _SHIFT * high

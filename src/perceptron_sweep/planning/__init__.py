@@ -1,0 +1,1 @@
+"""From a config to jobs, and what they cost."""

@@ -1,0 +1,1 @@
+"""Files: the cache, the shards between jobs and the results."""

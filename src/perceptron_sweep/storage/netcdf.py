@@ -1,0 +1,108 @@
+"""Result files, written piece by piece with netCDF4, for xarray to open."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from netCDF4 import Dataset
+
+from perceptron_sweep.errors import SweepError
+from perceptron_sweep.experiment import Experiment, examples
+from perceptron_sweep.model import AXES
+from perceptron_sweep.storage.atomic import replacing
+from perceptron_sweep.version import FORMAT_VERSION, VERSION
+
+_REFERENCES = (
+    "A. Krogh and J. A. Hertz, Advances in Neural Information Processing Systems 3 (1991) 897-903; "
+    "A. Krogh and J. A. Hertz, J. Phys. A 25 (1992) 1135-1147"
+)
+
+
+@contextmanager
+def create(path: Path, experiment: Experiment, fingerprint: str, title: str) -> Iterator[Dataset]:
+    """A file with the experiment's coordinates and settings. It appears only when it is whole."""
+    with replacing(path) as partial:
+        try:
+            with Dataset(partial, "w") as file:
+                file.set_fill_off()
+                _describe(file, experiment, fingerprint, title)
+                yield file
+        except (RuntimeError, OSError):
+            # HDF5 hides the cause of a failed write. If it is a full disk or quota, this raises it.
+            with partial.open("ab") as probe:
+                probe.write(bytes(2**20))
+            raise
+
+
+def _describe(file: Dataset, experiment: Experiment, fingerprint: str, title: str) -> None:
+    settings = experiment.settings()
+    file.setncatts(
+        {
+            "Conventions": "CF-1.11",
+            "title": f"{experiment.name}: {title}",
+            "source": f"perceptron-sweep {VERSION}",
+            "history": f"Written by perceptron-sweep {VERSION} with NumPy {np.__version__}",
+            "references": _REFERENCES,
+            "perceptron_sweep_version": VERSION,
+            "format_version": FORMAT_VERSION,
+            "fingerprint": fingerprint,
+            "settings": json.dumps(settings),
+            "seed_count": len(experiment.seeds),
+        }
+        | {key: value for key, value in settings.items() if key not in AXES and key != "seeds"}
+    )
+    for name, values in experiment.axes.items():
+        add_coordinate(file, name, values, AXES[name].long_name)
+    p = file.createVariable("p", "i8", ("N", "alpha"))
+    p.setncatts({"long_name": "number of examples", "units": "1"})
+    p[:] = [[examples(N, alpha) for alpha in experiment.axes["alpha"]] for N in experiment.axes["N"]]
+
+
+def add_coordinate(file: Dataset, name: str, values: Any, long_name: str) -> None:
+    values = np.asarray(values)
+    file.createDimension(name, len(values))
+    variable = file.createVariable(name, values.dtype, (name,))
+    variable.setncatts({"long_name": long_name, "units": "1"})
+    variable[:] = values
+
+
+def add_variable(
+    file: Dataset,
+    name: str,
+    axes: Iterable[str],
+    long_name: str,
+    flags: type[IntEnum] | None = None,
+    **storage: Any,
+) -> Any:
+    variable = file.createVariable(name, "i1" if flags else "f8", tuple(axes), **storage)
+    variable.set_auto_maskandscale(False)
+    variable.setncatts({"long_name": long_name, "coordinates": "p"})
+    if flags:
+        variable.flag_values = np.array(list(flags), np.int8)
+        variable.flag_meanings = " ".join(flag.name for flag in flags)
+    else:
+        variable.units = "1"
+    return variable
+
+
+@contextmanager
+def open_current(path: Path, fingerprint: str) -> Iterator[Dataset]:
+    """An input of a job, which must belong to the same settings and code."""
+    with Dataset(path) as file:
+        if file.fingerprint != fingerprint:
+            raise SweepError(f"{path} was made from other settings or code than this job's. Run again.")
+        file.set_auto_maskandscale(False)
+        yield file
+
+
+def attribute(path: Path, name: str) -> Any:
+    """None if the file is missing or cannot be read."""
+    try:
+        with Dataset(path) as file:
+            return getattr(file, name, None)
+    except (OSError, RuntimeError):
+        return None

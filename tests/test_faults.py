@@ -1,0 +1,93 @@
+"""Interruptions, full disks and damaged files lose nothing and give no wrong number."""
+
+import os
+import resource
+import signal
+import time
+from pathlib import Path
+
+import pytest
+import xarray as xr
+from conftest import SMALL
+
+from perceptron_sweep import SweepError, sweep
+from perceptron_sweep.config.load import parse
+from perceptron_sweep.planning.jobs import make_plan
+from perceptron_sweep.stages import run_job
+
+TARGETS = "results/a/comparison.nc", "results/a/derived.nc"
+LONGER = SMALL | {
+    "alpha": [0.5, 1, 1.5, 2],
+    "N": 200,
+    "seeds": 60,
+    "time": {"start": 1, "stop": 9, "num": 900},
+}
+
+
+@pytest.mark.parametrize(
+    ("sent", "moment"),
+    [
+        (signal.SIGINT, ".cache/spectra/**/*.npz"),
+        (signal.SIGKILL, ".cache/work/simulate/.*.partial"),
+        (signal.SIGKILL, "a/.trajectories.nc.*"),
+    ],
+)
+def test_an_interrupted_run_resumes(project, sent, moment):
+    project.configure(LONGER)
+    process = project.start(*TARGETS, start_new_session=True)
+    while not any(project.results.glob(moment)):
+        assert process.poll() is None
+        time.sleep(0.002)
+    os.killpg(process.pid, sent)
+    process.communicate()
+    assert process.returncode != 0
+    kept = {path: path.stat().st_mtime_ns for path in project.results.glob(".cache/**/*.npz")}
+    if sent == signal.SIGKILL:
+        project.run("--unlock")
+    project.run(*TARGETS)
+    project.assert_same("a", sweep(**LONGER))
+    assert kept
+    assert kept == {path: path.stat().st_mtime_ns for path in kept}
+    assert not list(project.results.glob("a/.*"))
+
+
+def test_a_full_disk_is_named_and_leaves_no_result(project):
+    """A limit on the size of files fails a write just as a full disk does, and needs no root."""
+    project.configure(SMALL | {"time": {"start": 1, "stop": 9, "num": 5000}})
+    project.run(
+        *TARGETS, fails=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1_500_000,) * 2)
+    )
+    assert "aggregate/a failed. The disk or your quota is full" in project.output
+    assert {path.name for path in (project.results / "a").iterdir()} <= {"theory.nc"}
+
+
+def test_a_damaged_cache_file_is_named_and_an_open_result_is_no_obstacle(project):
+    project.configure(SMALL)
+    project.run(*TARGETS)
+    damaged = next(project.results.glob(".cache/**/*.npz"))
+    damaged.write_bytes(damaged.read_bytes()[:-40])
+    project.configure(SMALL | {"sigma2": 0.5})
+    with xr.open_dataset(project.results / "a/statistics.nc") as notebook:
+        project.run(*TARGETS, fails=True)
+        assert f"{damaged.relative_to(project.folder)} is damaged. Delete it" in project.output
+        assert "Traceback" not in project.output
+        damaged.unlink()
+        project.run(*TARGETS)
+        assert notebook.weight_norm_mean.max() > 0
+    project.assert_same("a", sweep(**SMALL | {"sigma2": 0.5}))
+
+
+@pytest.mark.parametrize(("pattern", "reader"), [("**/*.npz", "simulate"), ("work/simulate/*", "aggregate")])
+@pytest.mark.parametrize("damage", ["a flipped bit", "cut short", "empty"])
+def test_damage_is_never_read_as_data(tmp_path, pattern, reader, damage):
+    plan = make_plan(parse({Path(): {"experiments": [SMALL]}}), tmp_path)
+    jobs = iter(plan.jobs.values())
+    while (job := next(jobs)).stage != reader:
+        run_job(plan, job)
+    path = next((tmp_path / ".cache").glob(pattern))
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes({"a flipped bit": data, "cut short": path.read_bytes()[:-8], "empty": b""}[damage])
+    with pytest.raises(SweepError, match=f"{path.name} is damaged"):
+        run_job(plan, job)
+    assert not list(tmp_path.glob("a/*"))
