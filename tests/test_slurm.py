@@ -62,7 +62,9 @@ def test_a_run_survives_an_edit_and_a_cancelled_job_and_equals_a_local_one(tmp_p
     assert not (project.results / "edited").exists()
 
     table = slurm("squeue", "-h", "--states=all", "--sort=i", "-o", "%T %m %l %C %k")
-    cancelled, retried, simulated = (re.split(r"[ M]", line.replace("COMPLETED", "done")) for line in table.splitlines())
+    cancelled, retried, simulated = (
+        re.split(r"[ M]", line.replace("COMPLETED", "done")) for line in table.splitlines()
+    )
     assert [row[0] for row in (cancelled, retried, simulated)] == ["CANCELLED", "done", "done"]
     assert int(retried[1]) > int(cancelled[1])  # memory
     assert retried[3] != cancelled[3]  # time

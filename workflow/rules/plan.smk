@@ -1,11 +1,14 @@
 # The plan that every rule takes its inputs and resources from, and the start and end of a run.
 
 import functools
+import gc
 import sys
 from pathlib import Path
 
 from perceptron_sweep.errors import SweepError
 from perceptron_sweep.planning.run import Run, megabytes, minutes, threads
+
+gc.freeze()  # collecting the objects of Snakemake's imports would add a third of a second to every run
 
 try:
     RUN = Run(workflow.overwrite_configfiles, workflow.config_settings.config, workflow.is_main_process)
@@ -21,7 +24,10 @@ SCRIPT = str(
 
 
 def command(stage, name="{wildcards[0]}"):
-    return f"{{PYTHON:q}} {{SCRIPT:q}} {{RUN.plan_file:q}} '{stage}/{name}' {{threads}} 2>&1 | tee {{log:q}}"
+    # These keep glibc from returning each freed array to the system, only to fault it in again.
+    reuse = f"MALLOC_MMAP_THRESHOLD_={2**24} MALLOC_TRIM_THRESHOLD_={2**26}"
+    job = f"{{PYTHON:q}} {{SCRIPT:q}} {{RUN.plan_file:q}} '{stage}/{name}' {{threads}}"
+    return f"{reuse} {job} 2>&1 | tee {{log:q}}"
 
 
 def inputs(stage):

@@ -45,7 +45,9 @@ def _table(model: type[BaseModel], keys: list[str]) -> str:
     for key in keys:
         field, schema = model.model_fields[key], properties[key]
         default = field.default[0] if isinstance(field.default, tuple) else field.default
-        shown = "required" if field.is_required() else "" if default in (None, [], {}) else f"`{default}`".lower()
+        shown = (
+            "required" if field.is_required() else "" if default in (None, [], {}) else f"`{default}`".lower()
+        )
         options = next((part["enum"] for part in schema.get("anyOf", [schema]) if "enum" in part), [])
         listed = ", ".join(f"`{option}`" for option in options if option not in ALIASES)
         meaning = f"{field.description} One of {listed}." if 0 < len(listed) < 100 else field.description

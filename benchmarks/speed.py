@@ -1,0 +1,113 @@
+"""The pipeline beside an expert's script, the floor and a textbook workflow: whole processes, from cold.
+
+python benchmarks/speed.py [SWEEP ...] [--cores 2] [--repeat 1]
+"""
+
+import argparse
+import json
+import math
+import random
+import statistics
+import sys
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+from harness import GRID, HERE, SNAKEMAKE, project, snakemake, timed
+from scipy.special import stdtrit
+from tabulate import tabulate
+
+from perceptron_sweep.model import OBSERVABLES
+
+TWELVE = [0.25 * k for k in range(1, 13)]
+SWEEPS = {
+    "reference": {"inputs": "binary", "N": [256, 1024], "alpha": TWELVE, "seeds": 64},
+    "large": {"inputs": "binary", "N": [2048], "alpha": [0.5, 1, 1.5, 2], "seeds": 32},
+    "gaussian": {"inputs": "gaussian", "N": [2048], "alpha": [0.5, 1, 1.5, 2], "seeds": 64},
+    "many-seeds": {"inputs": "binary", "N": [32], "alpha": TWELVE, "seeds": 500},
+}
+SLICE = 8  # jobs of the textbook workflow that are timed
+
+
+def check_agreement(ours: Path, theirs: Path, seeds: int) -> None:
+    """The two draw different numbers, so their means are compared wherever the tails are light."""
+    a, b = xr.load_dataset(ours).squeeze("init_scale"), xr.load_dataset(theirs)
+    for name in OBSERVABLES:
+        means, sems = ([side[f"{name}_{suffix}"].values for side in (a, b)] for suffix in ("mean", "sem"))
+        light = np.maximum(*sems) * math.sqrt(seeds) < 0.5 * np.minimum(*means)
+        allowed = -stdtrit(seeds - 1, 1e-4 / light.size) * np.hypot(*sems)[light] + 1e-6
+        if light.mean() < 0.5 or (abs(means[0][light] - means[1][light]) > allowed).any():
+            sys.exit(f"The pipeline and the expert's script disagree on {name}")
+
+
+def textbook(settings: dict, cores: int) -> float:
+    """Seconds for the whole sweep, extrapolated from a random slice of its jobs."""
+    axes = [settings[name] for name in ("N", "alpha", "weight_decay", "sigma2", "temperature")]
+    rng = random.Random(0)
+    cells = [[settings["inputs"], *map(rng.choice, axes), seed] for seed in range(SLICE)]
+    with project() as folder:
+        command = [
+            *SNAKEMAKE,
+            "-s",
+            HERE / "textbook/Snakefile",
+            f"--cores={cores}",
+            "--configfile",
+            "cells.json",
+        ]
+        seconds = []
+        for some in ([], cells):  # its start-up is paid once, so it is taken out before scaling
+            (folder / "cells.json").write_text(json.dumps({"cells": some}))
+            seconds.append(timed(command, folder))
+    return (seconds[1] - seconds[0]) / SLICE * math.prod(map(len, axes)) * settings["seeds"]
+
+
+def once(settings: dict, cores: int) -> list[float]:
+    with project(settings) as folder:
+        (folder / "settings.json").write_text(json.dumps(settings))
+        ours = snakemake(folder, cores, "results/x/trajectories.nc", "results/x/statistics.nc")
+        (folder / "results/x/trajectories.nc").unlink()  # so that writing it out does not slow the next
+        others = [
+            timed([sys.executable, HERE / f"{script}.py", "settings.json", ".", cores], folder)
+            for script in ("floor", "expert")
+        ]
+        check_agreement(folder / "results/x/statistics.nc", folder / "statistics.nc", settings["seeds"])
+    return [ours, *others]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sweeps", nargs="*", default=list(SWEEPS), help=", ".join(SWEEPS))
+    parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--repeat", type=int, default=1, help="runs of each, of which the median is shown")
+    arguments = parser.parse_args()
+    rows = []
+    for name in arguments.sweeps:
+        settings = GRID | SWEEPS[name]
+        runs = [once(settings, arguments.cores) for _ in range(arguments.repeat)]
+        ours, floor, expert = map(statistics.median, zip(*runs, strict=True))
+        rows.append(
+            [
+                name,
+                ours,
+                expert,
+                floor,
+                expert / ours,
+                ours / floor,
+                textbook(settings, arguments.cores) / ours,
+            ]
+        )
+    headers = [
+        "sweep",
+        "pipeline, s",
+        "expert, s",
+        "floor, s",
+        "expert/pipeline",
+        "pipeline/floor",
+        "textbook/pipeline",
+    ]
+    print(tabulate(rows, headers, "github", floatfmt=["", ".1f", ".1f", ".1f", ".2f", ".2f", ",.0f"]))
+    print(f"The means agree. The textbook's time is extrapolated from {SLICE} of its jobs.")
+
+
+if __name__ == "__main__":
+    main()
