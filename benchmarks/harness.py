@@ -1,5 +1,7 @@
 """What the benchmarks share: a fresh folder, and the time of a whole process in it."""
 
+import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -9,6 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import yaml
+
+from perceptron_sweep.config.load import load
+from perceptron_sweep.planning.jobs import make_plan
+from perceptron_sweep.storage.plan import Cost, Job, Plan
 
 HERE = Path(__file__).parent.resolve()
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
@@ -43,3 +49,27 @@ def timed(command: list, folder: Path) -> float:
 
 def snakemake(folder: Path, cores: int, *arguments: str) -> float:
     return timed([*SNAKEMAKE, "-s", HERE.parent / "Snakefile", f"--cores={cores}", *arguments], folder)
+
+
+def frozen_plan(folder: Path) -> Plan:
+    """The plan of the folder's config, saved there for `measure`."""
+    plan = make_plan(load([folder / "config.yaml"]), folder / "results")
+    plan.write(folder / "plan.json")
+    return plan
+
+
+def measure(folder: Path, job: Job, threads: int = 1, cap: int = resource.RLIM_INFINITY) -> Cost:
+    """Run one job as the rules do: its seconds and peak megabytes. `cap` limits its address space."""
+    # The job reports its own peak, since the kernel's count for a child starts from its parent's size.
+    script = HERE.parent / "scripts/run_job.py"
+    code = (
+        f"import resource, runpy; resource.setrlimit(resource.RLIMIT_AS, ({cap},) * 2); "
+        f"runpy.run_path({str(script)!r}, run_name='__main__'); "
+        "open('status', 'w').write(open('/proc/self/status').read())"
+    )
+    seconds = timed([sys.executable, "-c", code, "plan.json", job.key, threads], folder)
+    return Cost(seconds, int(re.search(r"VmHWM:\s*(\d+)", (folder / "status").read_text())[1]) * 1024e-6)
+
+
+def disk_use(folder: Path) -> int:
+    return sum(path.stat().st_size for path in (folder / "results").rglob("*") if path.is_file())

@@ -6,9 +6,11 @@ python benchmarks/speed.py [SWEEP ...] [--cores 2] [--repeat 1]
 import argparse
 import json
 import math
+import os
 import random
 import statistics
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -61,15 +63,22 @@ def textbook(settings: dict, cores: int) -> float:
     return (seconds[1] - seconds[0]) / SLICE * math.prod(map(len, axes)) * settings["seeds"]
 
 
+def settle() -> None:
+    """Pause, so that no contender inherits another's pending writes or its freshly freed pages."""
+    os.sync()
+    time.sleep(5)
+
+
 def once(settings: dict, cores: int) -> list[float]:
     with project(settings) as folder:
         (folder / "settings.json").write_text(json.dumps(settings))
+        settle()
         ours = snakemake(folder, cores, "results/x/trajectories.nc", "results/x/statistics.nc")
         (folder / "results/x/trajectories.nc").unlink()  # so that writing it out does not slow the next
-        others = [
-            timed([sys.executable, HERE / f"{script}.py", "settings.json", ".", cores], folder)
-            for script in ("floor", "expert")
-        ]
+        others = []
+        for script in ("floor", "expert"):
+            settle()
+            others.append(timed([sys.executable, HERE / f"{script}.py", "settings.json", ".", cores], folder))
         check_agreement(folder / "results/x/statistics.nc", folder / "statistics.nc", settings["seeds"])
     return [ours, *others]
 

@@ -91,3 +91,18 @@ def test_damage_is_never_read_as_data(tmp_path, pattern, reader, damage):
     with pytest.raises(SweepError, match=f"{path.name} is damaged"):
         run_job(plan, job)
     assert not list(tmp_path.glob("a/*"))
+
+
+@pytest.mark.parametrize("stage", ["compare", "derive", "plot", "report"])
+def test_a_job_refuses_outdated_inputs(tmp_path, stage):
+    """As when `--allowed-rules` keeps the earlier jobs from running."""
+    old, new = (
+        make_plan(
+            parse({Path(): {"experiments": [SMALL | {"sigma2": s, "figures": {"name": "f"}}]}}), tmp_path
+        )
+        for s in (1, 2)
+    )
+    for job in old.jobs.values():
+        run_job(old, job)
+    with pytest.raises(SweepError, match="other settings"):
+        run_job(new, next(job for job in new.jobs.values() if job.stage == stage))

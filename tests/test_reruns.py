@@ -117,7 +117,7 @@ def test_a_change_of_code_invalidates_what_it_affects(project, tmp_path):
         ("figures/curves", {"plot", "report"}),
         ("analysis/large_n", {"theory", "compare", "derive"}),
         ("engines/spectral", {"simulate", "aggregate"}),
-        ("engines/bidiagonal", {"spectrum"}),
+        ("engines/lapack", {"spectrum"}),
     ]:
         with (project.clone / f"src/perceptron_sweep/{module}.py").open("a") as file:
             file.write("CHANGED = True\n")
@@ -126,7 +126,7 @@ def test_a_change_of_code_invalidates_what_it_affects(project, tmp_path):
 
 
 def test_fingerprints_follow_imports_and_the_engines_know_no_theory():
-    assert modules("engines.spectrum") == {"engines.spectrum", "engines.draws", "engines.bidiagonal"}
+    assert modules("engines.spectrum") == {"engines.spectrum", "engines.draws", "engines.lapack"}
     assert modules("engines.direct") == {"engines.direct", "engines.draws"}
     assert not any(name.startswith("analysis") for name in modules("stages.simulate"))
     assert not any(name.startswith("engines") for name in modules("analysis.large_n"))

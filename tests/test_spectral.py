@@ -10,8 +10,7 @@ from scipy.linalg import expm
 from scipy.stats import ks_2samp
 
 from perceptron_sweep import sweep
-from perceptron_sweep.engines import spectral, spectrum
-from perceptron_sweep.engines.bidiagonal import singular_values
+from perceptron_sweep.engines import lapack, spectral, spectrum
 from perceptron_sweep.engines.draws import Ensemble
 
 FALSE_ALARM = 1e-4  # for each statistical test
@@ -76,7 +75,7 @@ def test_one_realisation_against_integration_in_weight_space(static_noise, N, p)
 def literal_paths(
     inputs, N, p, count, static_noise, dynamic_noise, weight_decay, sigma2, temperature, init_scale
 ):
-    """At t = 0, 0.5, 1 and 1.5, by exact steps in weight space (Van Loan 1978)."""
+    """At t = 0, 0.5, 1 and 1.5, by exact steps in weight space."""
     rng = np.random.default_rng(2)
     X, u, _, targets = literal_problem(rng, inputs, static_noise, count, N, p, sigma2)
     A = X.mT @ X
@@ -151,7 +150,7 @@ def test_packed_gram_is_exact_in_the_worst_case_too(rows, columns):
     signs[::3], signs[1::7] = 1, -1
     gram = np.zeros((rows, rows))
     spectrum._add_sign_gram(gram, signs)
-    assert_array_equal(np.tril(gram), np.tril(signs.astype(float) @ signs.T))
+    assert_array_equal(np.triu(gram), np.triu(signs.astype(float) @ signs.T))
 
 
 @pytest.mark.parametrize(
@@ -167,12 +166,24 @@ def test_spectra_are_those_of_the_matrix_drawn(inputs, N, p):
     assert (spectra == 0).any() == (p == N)
 
 
+@pytest.mark.parametrize("available", [True, False])
+def test_large_matrices_with_and_without_the_two_stage_routine(monkeypatch, available):
+    ensemble = Ensemble(0, "binary", 201, 300)
+    usual = spectrum.spectra(ensemble, [0])
+    monkeypatch.setattr(lapack, "_TWO_STAGES_FROM", 200)
+    if not available:
+        monkeypatch.setattr(lapack, "_two_stage_solver", lambda: None)
+    elif not lapack._two_stage_solver():
+        pytest.skip("this NumPy has no dsyev_2stage")
+    assert_allclose(spectrum.spectra(ensemble, [0]), usual, rtol=1e-11)
+
+
 def test_a_tiny_eigenvalue_is_kept(monkeypatch):
     X = np.diag([1e-9, *np.ones(49)]) @ np.linalg.qr(np.random.default_rng(0).standard_normal((50, 50)))[0]
     monkeypatch.setattr(spectrum, "entries", lambda *_: X)
     assert_allclose(spectrum.spectra(Ensemble(0, "uniform", 50, 50), [0])[0, 0], 1e-18 / 50, rtol=1e-5)
     diagonal = np.array([1, 1e-40, 2, 3])
-    assert_allclose(singular_values(diagonal, np.ones(3)).prod(), diagonal.prod(), rtol=1e-13)
+    assert_allclose(lapack.singular_values(diagonal, np.ones(3)).prod(), diagonal.prod(), rtol=1e-13)
 
 
 def test_a_trajectory_does_not_depend_on_the_rest_of_the_grid():

@@ -3,9 +3,8 @@
 import functools
 import gc
 import sys
-from pathlib import Path
 
-from perceptron_sweep.errors import SweepError
+from perceptron_sweep import PIPELINE, SweepError
 from perceptron_sweep.planning.run import Run, megabytes, minutes, threads
 
 gc.freeze()  # collecting the objects of Snakemake's imports would add a third of a second to every run
@@ -18,9 +17,7 @@ except SweepError as error:
 TARGETS = RUN.targets()
 RETRIES = 2 if RUN.on_cluster else None
 PYTHON = sys.executable
-SCRIPT = str(
-    Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1] / "scripts/run_job.py"
-)
+SCRIPT = PIPELINE / "scripts/run_job.py"
 
 
 def command(stage, name="{wildcards[0]}"):

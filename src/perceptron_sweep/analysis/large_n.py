@@ -1,8 +1,8 @@
 """Theory: the mean of each observable for large N, and its term in 1/N.
 
 A mode of eigenvalue x contributes f(x) on average. The limit is the mean of f over the Marchenko–Pastur
-law (KH91 eq. 11). With x(θ) = 1 + α − 2√α·cos θ, the mean at finite N adds c/N, where (Bai and
-Silverstein, Ann. Probab. 32 (2004) 553, with the term in the inputs' fourth cumulant κ₄)
+law (KH91 eq. 11). With x(θ) = 1 + α − 2√α·cos θ, the mean at finite N adds c/N. With κ₄ the
+fourth cumulant of the inputs, the Bai–Silverstein correction is
 
     c = [f(ε₋) + f(ε₊)]/4 − (1/2π)∫f dθ + (κ₄/π)∫f·cos 2θ dθ
 """

@@ -1,4 +1,4 @@
-"""Error bars from resampling seeds, by the Bayesian bootstrap (Rubin, Ann. Statist. 9 (1981) 130).
+"""Error bars from resampling seeds, by the Bayesian bootstrap.
 
 Its weights are drawn seed by seed, so seeds can be streamed, and are never 0, so ∞ stays ∞.
 """

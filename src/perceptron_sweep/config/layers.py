@@ -140,6 +140,11 @@ def _check_looks(figure: Figure) -> None:
             raise ValueError(f"{name}lim: the two numbers must differ")
         if limits and min(limits) <= 0 and getattr(figure, f"{name}scale") == "log":
             raise ValueError(f"{name}lim: {min(limits):g} is not allowed on a log scale: it must be above 0")
+    for axis, scale in zip(spanned(figure), (figure.xscale, figure.yscale), strict=False):
+        if not any(0 < v < math.inf or (v == 0 and scale != "log") for v in _union(figure, axis)):
+            raise ValueError(
+                f"no value of {axis} can be drawn: ∞ has no place on an axis, nor 0 on a log scale"
+            )
     if figure.residuals and figure.kind != "curves":
         raise ValueError("residuals: only a figure of kind curves has them")
     if figure.math:

@@ -48,7 +48,9 @@ def _table(model: type[BaseModel], keys: list[str]) -> str:
         shown = (
             "required" if field.is_required() else "" if default in (None, [], {}) else f"`{default}`".lower()
         )
-        options = next((part["enum"] for part in schema.get("anyOf", [schema]) if "enum" in part), [])
+        options: list[str] = next(
+            (part["enum"] for part in schema.get("anyOf", [schema]) if "enum" in part), []
+        )
         listed = ", ".join(f"`{option}`" for option in options if option not in ALIASES)
         meaning = f"{field.description} One of {listed}." if 0 < len(listed) < 100 else field.description
         rows.append(f"| `{key}` | {shown} | {meaning} |")

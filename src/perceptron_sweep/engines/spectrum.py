@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron_sweep.engines.bidiagonal import singular_values
 from perceptron_sweep.engines.draws import Ensemble, entries
+from perceptron_sweep.engines.lapack import eigenvalues, singular_values
 
 BLOCK = 4094  # columns drawn at a time; the most for which `_add_sign_gram` is exact
 _SHIFT = 4096
@@ -28,10 +28,7 @@ def spectra(ensemble: Ensemble, seeds: Sequence[int]) -> NDArray[Any]:
 
 
 def _bidiagonal_model(ensemble: Ensemble, seed: int, n: int, k: int) -> NDArray[Any]:
-    """A Gaussian matrix has the singular values of a bidiagonal one of χ variables, in law.
-
-    Dumitriu and Edelman, J. Math. Phys. 43 (2002) 5830.
-    """
+    """A Gaussian matrix has the singular values of a bidiagonal one of χ variables, in law."""
     freedom = np.concatenate([k - np.arange(n), np.arange(n - 1, 0, -1)])
     chi = np.sqrt(2 * ensemble.stream("inputs", seed).standard_gamma(freedom / 2))
     return np.asarray(np.square(singular_values(chi[:n], chi[n:])))
@@ -51,7 +48,7 @@ def _dense(ensemble: Ensemble, seed: int, n: int, k: int) -> NDArray[Any]:
             _add_sign_gram(gram, block)
         else:
             gram += block @ block.T
-    values = np.linalg.eigvalsh(gram.T, UPLO="U")  # the transpose is in LAPACK's order, so it copies faster
+    values = eigenvalues(gram)
     if values[0] > _ILL_CONDITIONED * values[-1]:
         return values
     # Only X itself can tell a null mode from a very small one.
@@ -61,18 +58,18 @@ def _dense(ensemble: Ensemble, seed: int, n: int, k: int) -> NDArray[Any]:
 
 
 def _add_sign_gram(gram: NDArray[Any], signs: NDArray[Any]) -> None:
-    """Add the lower triangle of signs·signsᵀ, exactly, with two products packed into each float32.
+    """Add the upper triangle of signs·signsᵀ, exactly, with two products packed into each float32.
 
     A row a + 4096·b gives a·c + 4096·(b·c). No partial sum reaches 2²⁴, so nothing is rounded. The two
     parts separate again because |a·c| < 4096, and b·c has the parity of the number of columns.
     """
     n, parity = len(signs), signs.shape[1] % 2
     if n % 2:
-        gram[-1] += signs @ signs[-1]
+        gram[-1, -1] += signs.shape[1]
     for start in range(0, n - 1, 2 * _PANEL):
         half = min(_PANEL, (n - start) // 2)
         middle, end = start + half, start + 2 * half
-        packed = (signs[start:middle] + _SHIFT * signs[middle:end]) @ signs[:end].T
+        packed = (signs[start:middle] + _SHIFT * signs[middle:end]) @ signs[start:].T
         high = 2 * np.rint((packed - _SHIFT * parity) / (2 * _SHIFT)) + parity
-        gram[middle:end, :end] += high
-        gram[start:middle, :end] += packed - _SHIFT * high
+        gram[middle:end, start:] += high
+        gram[start:middle, start:] += packed - _SHIFT * high

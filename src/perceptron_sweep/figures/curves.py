@@ -35,7 +35,7 @@ def draw(
 ) -> tuple[list[Line2D], list[str]]:
     """Draw each panel on its group of axes. Returns the legend's entries and remarks for the caption."""
     grid = sorted({value for layer in figure.layers for value in layer.where[figure.x]})
-    scale = scales.scale_of(figure.x, grid, figure.xscale)
+    scale = scales.scale_of(figure.x, grid, figure.xscale, figure.xlim)
     panels = [list(_series(figure, results, panel, scale)) for panel in panel_values(figure)]
     distinct = {series.key: series for panel in panels for series in panel}
     styles = dict(zip(distinct, _styles(len(distinct)), strict=True))

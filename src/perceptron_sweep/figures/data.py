@@ -58,7 +58,7 @@ def points(results: Results, layer: Layer, name: str, where: Where) -> xr.Datase
         extra = {"rare": xr.zeros_like(hollow)}
     data = xr.Dataset(dict(zip(("centre", "low", "high", "theory"), [*bars, theory], strict=True)))
     scaled: xr.Dataset = data * _factor(layer, data["N"], data["p"] / data["N"])
-    return scaled.assign(hollow=hollow, **extra)
+    return scaled.assign(extra | {"hollow": hollow})
 
 
 def _theory(layer: Layer, limit: xr.DataArray, correction: xr.DataArray) -> xr.DataArray:

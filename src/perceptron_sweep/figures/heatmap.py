@@ -27,8 +27,8 @@ def draw(
 ) -> tuple[list[Line2D], list[str]]:
     layer, x, y = figure.layers[0], figure.x, figure.y
     scale = {
-        x: scales.scale_of(x, layer.where[x], figure.xscale),
-        y: scales.scale_of(y, layer.where[y], figure.yscale),
+        x: scales.scale_of(x, layer.where[x], figure.xscale, figure.xlim),
+        y: scales.scale_of(y, layer.where[y], figure.yscale, figure.ylim),
     }
     grid = {name: scales.drawable(layer.where[name], scale[name]) for name in (x, y)}
     traced = figure.color == "generalization_error" and not layer.subtract

@@ -10,15 +10,13 @@ from matplotlib.ticker import FixedLocator, Locator, LogLocator, MaxNLocator, Nu
 from perceptron_sweep.model import Array
 
 
-def scale_of(axis: str, values: Any, given: str | None) -> str:
+def scale_of(axis: str, values: Any, given: str | None, limits: tuple[float, float] | None) -> str:
     """`log` for values spaced so, or `symlog` if they also hold a 0 that matters."""
-    values = np.asarray(values, float)
-    positive = values[(values > 0) & np.isfinite(values)]
-    if given or len(positive) < 3 or positive[-1] < 8 * positive[0]:
+    positive = drawable(np.asarray(values, float), "log")
+    if given or len(positive) < 3 or positive[-1] < 8 * positive[0] or (limits and min(limits) <= 0):
         return given or "linear"
-    if np.diff(np.log(positive)).std() / np.log(positive[-1] / positive[0]) > np.diff(
-        positive
-    ).std() / np.ptp(positive):
+    on_log, on_linear = (np.diff(v).std() / np.ptp(v) for v in (np.log(positive), positive))  # unevenness
+    if on_log > on_linear * (1 if positive[-1] > 30 * positive[0] else 0.2):
         return "linear"
     return "symlog" if values[0] == 0 and axis != "time" else "log"
 

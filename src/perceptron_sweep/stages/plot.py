@@ -5,6 +5,7 @@ import json
 from matplotlib.figure import Figure as Canvas
 
 from perceptron_sweep.figures.draw import draw, lay_out, style, thaw
+from perceptron_sweep.storage import netcdf
 from perceptron_sweep.storage.atomic import replacing
 from perceptron_sweep.storage.layout import FIGURE_FORMATS, FIGURE_INDEX
 from perceptron_sweep.storage.plan import Job, Plan
@@ -12,7 +13,13 @@ from perceptron_sweep.storage.results import Results
 
 
 def run(plan: Plan, job: Job, threads: int) -> None:
-    results = {name: Results(plan.root / name) for name in {plan.jobs[key].name for key in job.needs}}
+    results = {}
+    for source in map(plan.jobs.__getitem__, job.needs):
+        for path in plan.outputs(source.stage, source.name):
+            netcdf.require_current(
+                path, netcdf.attribute(path, "fingerprint"), plan.fingerprint(source.stage, source.name)
+            )
+        results[source.name] = Results(plan.root / source.name)
     captions = {}
     with replacing(plan.outputs(job.stage, job.name)[0]) as folder:
         folder.mkdir()

@@ -42,7 +42,8 @@ def _section(plan: Plan, name: str) -> dict[str, Any]:
         plan.outputs("compare", name)[0], plan.fingerprint("compare", name)
     ) as comparison:
         counts, worst = json.loads(comparison.verdict_counts), json.loads(comparison.worst_cells)
-    captions = json.loads((folder / FIGURE_INDEX).read_bytes())["captions"]
+    index = json.loads((folder / FIGURE_INDEX).read_bytes())
+    netcdf.require_current(folder, index["fingerprint"], plan.fingerprint("plot", name))
     return {
         "experiment": experiment,
         "config": yaml.safe_dump(
@@ -57,5 +58,7 @@ def _section(plan: Plan, name: str) -> dict[str, Any]:
             reason.removeprefix("untested_").replace("_", " "): n for reason, n in counts.items() if n
         },
         "worst": worst,
-        "figures": [(figure, folder / f"{figure}.png", caption) for figure, caption in captions.items()],
+        "figures": [
+            (figure, folder / f"{figure}.png", caption) for figure, caption in index["captions"].items()
+        ],
     }

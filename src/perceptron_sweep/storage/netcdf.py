@@ -18,7 +18,7 @@ from perceptron_sweep.version import FORMAT_VERSION, VERSION
 
 _REFERENCES = (
     "A. Krogh and J. A. Hertz, Advances in Neural Information Processing Systems 3 (1991) 897-903; "
-    "A. Krogh and J. A. Hertz, J. Phys. A 25 (1992) 1135-1147"
+    "A. Krogh and J. A. Hertz, J. Phys. A 25 (1992) 1135"
 )
 
 
@@ -89,12 +89,16 @@ def add_variable(
     return variable
 
 
+def require_current(path: Path, recorded: str | None, expected: str) -> None:
+    """An input of a job must belong to the same settings and code, even if rules were left out by hand."""
+    if recorded != expected:
+        raise SweepError(f"{path} was made from other settings or code than this job's. Run again.")
+
+
 @contextmanager
 def open_current(path: Path, fingerprint: str) -> Iterator[Dataset]:
-    """An input of a job, which must belong to the same settings and code."""
     with Dataset(path) as file:
-        if file.fingerprint != fingerprint:
-            raise SweepError(f"{path} was made from other settings or code than this job's. Run again.")
+        require_current(path, file.fingerprint, fingerprint)
         file.set_auto_maskandscale(False)
         yield file
 

@@ -1,0 +1,73 @@
+"""The cost model against measurement, on sweeps of many shapes: costs.py [SWEEP ...].
+
+Each job runs alone. The table gives measured seconds by stage, and measured over estimated for the whole.
+"""
+
+import sys
+from collections import Counter
+
+from harness import GRID, disk_use, frozen_plan, measure, project
+from tabulate import tabulate
+
+from perceptron_sweep.planning.estimate import total
+from perceptron_sweep.storage.layout import OUTPUTS
+
+
+def span(start, stop, num, spacing="linear"):
+    return {"start": start, "stop": stop, "num": num, "spacing": spacing}
+
+
+NOISY = {"sigma2": 0.2, "weight_decay": [0, 0.1], "temperature": [0, 0.1]}
+FITTED = {
+    "one cell": {"alpha": 0.8, "N": 128},
+    "α = 50": NOISY | {"alpha": 50, "N": 400},
+    "α = 0.02": NOISY | {"alpha": 0.02, "N": 10000},
+    "200 α": NOISY | {"alpha": span(0.05, 3, 200), "N": 100},
+    "5,000 times": NOISY | {"alpha": [0.5, 2], "N": 256, "time": span(0.01, 1000, 5000, "log")},
+    "uniform": GRID | {"alpha": [0.5, 1, 2], "N": 700, "inputs": "uniform"},
+    "100,000 cells": {
+        "alpha": span(0.1, 3, 40),
+        "weight_decay": span(1e-3, 1, 50, "log"),
+        "sigma2": span(0, 1, 10),
+        "temperature": span(0, 0.2, 5),
+        "time": span(0.1, 100, 10, "log"),
+        "N": 50,
+        "seeds": 4,
+    },
+    "100,000 seeds": {"alpha": 2, "N": 10, "sigma2": 0.2, "seeds": 100_000, "inputs": "gaussian"},
+    "direct": NOISY | {"alpha": [0.5, 2], "N": 100, "engine": "direct", "time": span(1, 20, 20)},
+    "input noise": {"alpha": 1, "N": 50, "input_noise": 0.2, "input_noise_rate": [5, 50], "time": [1, 5]},
+}
+# The constants of the model were set without these.
+HELD_OUT = {
+    "A": {"alpha": [0.7, 1.3], "N": [300, 1500], "seeds": 24, "sigma2": [0.1, 0.4], "init_scale": [0, 1]},
+    "B": {"alpha": [0.4, 3], "N": 6000, "seeds": 20, "inputs": "gaussian", "temperature": 0.1},
+    "C": {"alpha": span(0.2, 2, 7), "N": 48, "seeds": 2500, "weight_decay": [0, 0.1, 1], "inputs": "uniform"},
+    "D": {"alpha": 1.2, "N": [20, 250], "seeds": 60, "engine": "direct", "time": span(1, 40, 9)}
+    | {"temperature": 0.1, "dynamic_noise": "output"},
+    "E": {"alpha": [0.6, 1.6], "N": 200, "seeds": 50, "weight_decay": span(0.01, 2, 30, "log")}
+    | {"sigma2": span(0, 1, 6), "temperature": [0, 0.3], "static_noise": "weights"},
+}
+
+
+def main() -> None:
+    sweeps, rows = FITTED | HELD_OUT, []
+    for name in sys.argv[1:] or sweeps:
+        seconds, estimated, peak = Counter(), Counter(), 0.0
+        with project(sweeps[name]) as folder:
+            jobs = list(frozen_plan(folder).jobs.values())
+            for job in jobs:
+                cost = measure(folder, job)
+                seconds[job.stage] += cost.seconds
+                estimated[job.stage] += job.cost.seconds
+                peak = max(peak, cost.megabytes)
+            model = total(jobs)
+            ratios = [seconds.total() / model.seconds, peak / model.megabytes, disk_use(folder) / model.disk]
+        stages = [f"{seconds[stage]:.1f} ({estimated[stage]:.1f})" * (stage in seconds) for stage in OUTPUTS]
+        rows.append([name, *stages, *ratios])
+    print(tabulate(rows, ["sweep", *OUTPUTS, "time", "memory", "disk"], "github", floatfmt=".2f"))
+    print("In brackets: the estimate.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,137 @@
+"""The perceptron-sweep command, and the jobs that the cost model cuts."""
+
+import io
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import SMALL
+from numpy.testing import assert_array_equal
+
+from perceptron_sweep.commands.cli import main
+from perceptron_sweep.config.load import load, parse
+from perceptron_sweep.planning import run
+from perceptron_sweep.planning.freshness import pending
+from perceptron_sweep.planning.jobs import make_plan
+from perceptron_sweep.stages import run_job
+
+
+@pytest.fixture
+def command(project, monkeypatch, capsys):
+    monkeypatch.chdir(project.folder)
+
+    def command(*arguments):
+        main(arguments)
+        return capsys.readouterr().out
+
+    return command
+
+
+def complete(project, *experiments):
+    project.configure(*experiments)
+    plan = make_plan(load([project.folder / "config.yaml"]), project.results)
+    for job in pending(plan):
+        run_job(plan, job)
+    shutil.rmtree(project.results / ".cache/work", ignore_errors=True)  # as Snakemake does
+
+
+def test_clean_removes_only_what_nothing_needs_and_only_when_told(project, command):
+    complete(project, SMALL | {"name": "earlier", "alpha": 1}, SMALL | {"alpha": 3})
+    complete(project, SMALL | {"alpha": [0.5, 2]})
+    project.configure(SMALL | {"alpha": 2})
+    notes = next(project.results.glob(".cache/spectra/*/*p36*")) / "notes.txt"
+    notes.write_text("mine")
+    before = set(project.folder.rglob("*"))
+    assert "in 1 files" in command("clean")
+    assert set(project.folder.rglob("*")) == before
+    command("clean", "--yes")
+    assert before - set(project.folder.rglob("*")) == {notes.with_name("0-3.npz")}
+
+
+def test_clean_waits_for_a_run_and_does_not_guess_at_a_result_it_cannot_read(project, command):
+    complete(project, SMALL)
+    (project.folder / ".snakemake/locks").mkdir(parents=True)
+    (project.folder / ".snakemake/locks/0.output.lock").touch()
+    with pytest.raises(SystemExit, match="A run is going on"):
+        command("clean", "--yes")
+    (project.results / "a/theory.nc").write_text("damaged")
+    with pytest.raises(SystemExit, match=r"theory\.nc"):
+        command("clean")
+
+
+def test_plan_counts_what_is_left(project, command):
+    complete(project, SMALL)
+    assert ": 0 jobs" in command("plan")
+    project.configure(SMALL | {"seeds": 6, "weight_decay": [0, 1, 2]})
+    row = command("plan").splitlines()[2].split()
+    assert row[:7] == ["a", "6", "6", "6", "8", "of", "12"]
+
+
+def test_export_holds_the_files_numbers_exactly(project, command):
+    complete(project, SMALL | {"temperature": [0, 0.1]})
+    table = pd.read_csv(
+        io.StringIO(command("export", "a")), converters={"q95": float, "theory": float, "simulation": float}
+    )
+    rows = table[table.quantity == "weight_norm"]
+    assert len(table) == 3 * len(rows) == 48
+    assert_array_equal(rows["q95"], project.load("a", "statistics").weight_norm_q95.values.ravel())
+    assert_array_equal(rows["theory"], project.load("a", "theory").weight_norm.values.ravel())
+    assert rows["p"].tolist() == [6] * 8 + [24] * 8
+    assert "untested_infinite_limit" in set(rows["verdict"])
+
+    command(
+        "export",
+        "results/a",
+        "--where",
+        "α=2",
+        "time=1,inf",
+        "T=1e-1",
+        "-q",
+        "training_error",
+        "-o",
+        "out.csv",
+    )
+    assert pd.read_csv("out.csv")[["alpha", "temperature", "time"]].values.tolist() == [
+        [2, 0.1, 1],
+        [2, 0.1, np.inf],
+    ]
+    best = pd.read_csv(
+        io.StringIO(command("export", "a", "-q", "best_time")), converters={"simulation": float}
+    )
+    assert_array_equal(best["simulation"], project.load("a", "derived").best_time_simulation.values.ravel())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [(["b"], "holds no results"), (["a", "-w", "N=5"], "off the grid"), (["a", "-q", "norm"], "weight_norm")],
+)
+def test_export_refusals(project, command, arguments, words):
+    complete(project, SMALL)
+    with pytest.raises(SystemExit, match=words):
+        command("export", *arguments)
+
+
+def test_init_never_overwrites(project, command):
+    project.configure(SMALL)
+    before = Path("config.yaml").read_text()
+    assert "Kept config.yaml" in command("init", ".")
+    assert Path("config.yaml").read_text() == before
+    assert Path("profiles/slurm/config.yaml").exists()
+
+
+def test_one_alpha_and_one_n_fan_out_into_even_jobs_that_cover_every_seed(tmp_path):
+    plan = make_plan(
+        parse({Path(): {"experiments": [SMALL | {"alpha": 2, "N": 2048, "seeds": 6001}]}}), tmp_path
+    )
+    for stage in ("spectrum", "simulate"):
+        jobs = [job for job in plan.jobs.values() if job.stage == stage]
+        assert [k for job in jobs for *_, start, stop in job.work for k in range(start, stop)] == list(
+            range(6001)
+        )
+        assert max(job.cost.seconds for job in jobs) < 1.1 * min(job.cost.seconds for job in jobs)
+    job = next(iter(plan.jobs.values()))
+    assert sum(job.stage == "spectrum" for job in plan.jobs.values()) > 3 * 32
+    assert run.megabytes(job, 2) > run.megabytes(job, 1) > job.cost.megabytes > 8e-6 * 2048**2
+    assert run.minutes(job, 2) > run.minutes(job, 1) > job.cost.seconds / 60
