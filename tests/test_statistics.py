@@ -61,6 +61,7 @@ def test_the_size_of_the_pieces_changes_nothing(monkeypatch, engine, piece):
     monkeypatch.setattr(shards, "BLOCK_VALUES", piece**2)
     monkeypatch.setattr(aggregate, "_TASK_POINTS", piece)
     monkeypatch.setattr(derive, "_POINTS", piece)
+    monkeypatch.setattr(derive, "_THEORY_POINTS", piece)
     monkeypatch.setattr(derive, "_CHUNK", 400)
     cut = sweep(**settings)
     for file in FILES[:3]:

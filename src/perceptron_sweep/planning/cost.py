@@ -34,8 +34,10 @@ def fill(source: Source) -> Cost:
     if inputs == "gaussian":
         return Cost(5e-5 + 2e-7 * n + 1.5e-8 * n**2, _BASE + 30, disk)
     gram, draw, width = (7e-12, 6e-10, 4) if inputs == "binary" else (2.4e-11, 4e-9, 8)
-    eigenvalues = 2.5e-8 * n**2 + n**3 * (4e-11 if n <= 2048 else 4e-11 * min(2, n / 2048))
+    eigenvalues = 2.5e-8 * n**2 + n**3 * 4.8e-11
     memory = 8 * n * n + max(8 * n * n, (2 if k > BLOCK else 1) * width * n * min(k, BLOCK))
+    if k - n < 3:  # the few seeds that are nearly singular take an SVD of X
+        memory = max(memory, 20 * n * k)
     return Cost(4e-5 + eigenvalues + gram * n * n * k + draw * n * k, _BASE + 5 + 1.15e-6 * memory, disk)
 
 
@@ -46,8 +48,10 @@ def simulate(experiment: Experiment, i: int, j: int) -> Cost:
         return Cost(1e-8 * values + 5e-6 * values / times, _BASE + 30, 8 * values)
     modes = min(experiment.axes["N"][i], experiment.p(i, j)) + 2
     thermal, decays = experiment.axes["temperature"][-1] > 0, experiment.shape[2]
-    per_mode = times * (decays * (1e-8 if thermal else 4.5e-9) + 1e-8 * thermal) + 5e-8 * decays
-    seconds = 3e-5 + modes * per_mode + 4e-9 * values + 4e-8 * decays * times
+    per_mode = (
+        times * (decays * (1.1e-8 if thermal else 4e-9) + (1.6e-8 if thermal else 5e-9)) + 5e-8 * decays
+    )
+    seconds = 6e-5 + modes * per_mode + 6e-9 * values + 6e-8 * decays * times
     return Cost(seconds, _BASE + 25 + min(100, 0.025 * times), 8 * values)
 
 
@@ -59,13 +63,15 @@ def result(stage: str, experiment: Experiment) -> Cost:
     theory = 1.5e-3 * pairs + curves * (5e-5 + 1e-6 * experiment.shape[-1]) + 5e-8 * points
     match stage:
         case "aggregate":
-            seconds = 0.15 + 5e-3 * pairs + 6e-7 * points + 1.6e-9 * data
-            return Cost(START + seconds, 85 + 4e-5 * seeds, data + 8 * column + 2 * _HEADER)
+            seconds = 0.05 + 3e-3 * pairs + 6e-7 * points + 2.5e-9 * data
+            return Cost(
+                START + seconds, 85 + 4e-5 * seeds + min(60, data / 1e7), data + 8 * column + 2 * _HEADER
+            )
         case "theory":
             return Cost(START + 0.1 + theory, 70, 2 * column + _HEADER)
         case "compare":
-            return Cost(START + 0.35 + 5e-3 * pairs + 4e-7 * points, 90, 6.125 * column + _HEADER)
-    seconds = 0.1 + 8e-3 * pairs + 1.3e-5 * points + 1.2e-9 * data + 9 * theory
+            return Cost(START + 0.25 + 3e-3 * pairs + 4e-7 * points, 90, 6.125 * column + _HEADER)
+    seconds = 0.1 + 2e-3 * pairs + 7e-6 * points + 1.2e-9 * data + 4 * theory
     return Cost(START + seconds, 95 + 0.012 * max(experiment.shape[2:]), 4.5 * column + _HEADER)
 
 
@@ -75,7 +81,7 @@ def plot(figures: Sequence[dict[str, Any]]) -> Cost:
         where = figure["layers"][0]["where"]
         panels = math.prod(len(where.get(axis, [0])) for axis in figure["panels"])
         seconds += 0.3 + 0.3 * panels
-    return Cost(START + 1.3 + seconds, 190, 1e5 * seconds)
+    return Cost(START + 1.7 + seconds, 190, 1e5 * seconds)
 
 
 def report(figures: int) -> Cost:

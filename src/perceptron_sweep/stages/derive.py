@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from perceptron_sweep.storage.pieces import extent, pieces
 from perceptron_sweep.storage.plan import Job, Plan
 
 _POINTS = 2**11  # each comes with a hundred replicates
+_THEORY_POINTS = 2**14
 _CHUNK = 2**19
 _FINER = 4  # theory's optimum is sought on a grid this many times finer
 _MEANINGS = {
@@ -36,16 +38,17 @@ def run(plan: Plan, job: Job, threads: int) -> None:
         netcdf.create(path, experiment, plan.fingerprint(job.stage, name), "what the curves imply") as file,
     ):
         _add_variables(file, experiment)
-        for i, j in itertools.product(*map(range, experiment.shape[:2])):
-            for axis in ("time", "weight_decay"):
-                for piece in _lines(experiment, axis):
-                    rest = [
-                        cut
-                        for other, cut in zip(list(experiment.axes)[2:], piece, strict=True)
-                        if other != axis
-                    ]
-                    for variable, values in _derive(experiment, trajectories, i, j, piece, axis):
-                        file[variable][i, j, *(piece if values.ndim == len(piece) else rest)] = values
+        sides: list[tuple[Any, int]] = [
+            (partial(_from_simulation, trajectories), _POINTS),
+            (_from_theory, _THEORY_POINTS),
+        ]
+        pairs = itertools.product(*map(range, experiment.shape[:2]))
+        for (i, j), axis, (derive, points) in itertools.product(pairs, ("time", "weight_decay"), sides):
+            k = list(experiment.axes).index(axis) - 2
+            for piece in _lines(experiment.shape[2:], k, points):
+                for variable, values in derive(experiment, i, j, piece, axis):
+                    at = piece if values.ndim == len(piece) else piece[:k] + piece[k + 1 :]
+                    file[variable][i, j, *at] = values
 
 
 def _add_variables(file: Any, experiment: Experiment) -> None:
@@ -58,19 +61,17 @@ def _add_variables(file: Any, experiment: Experiment) -> None:
                 netcdf.add_variable(file, f"{name}_{suffix}_edge", axes, long_name, curves.Edge)
 
 
-def _lines(experiment: Experiment, axis: str) -> Iterator[Piece]:
-    """Pieces of the cell axes and time that hold the whole of `axis`."""
-    k, shape = list(experiment.axes).index(axis) - 2, experiment.shape[2:]
-    for piece in pieces(shape[:k] + shape[k + 1 :], _POINTS // shape[k]):
+def _lines(shape: tuple[int, ...], k: int, points: int) -> Iterator[Piece]:
+    """Pieces that hold the whole of the k-th axis."""
+    for piece in pieces(shape[:k] + shape[k + 1 :], points // shape[k]):
         yield (*piece[:k], slice(0, shape[k]), *piece[k:])
 
 
-def _derive(
-    experiment: Experiment, trajectories: Any, i: int, j: int, piece: Piece, axis: str
+def _from_simulation(
+    trajectories: Any, experiment: Experiment, i: int, j: int, piece: Piece, axis: str
 ) -> Iterator[tuple[str, Array]]:
-    """The variables that come from curves along `axis`, by name."""
+    """The variables that come from the mean curves along `axis`, by name."""
     grid, seeds = experiment.grid(piece), len(experiment.seeds)
-    alpha, k = experiment.p(i, j) / experiment.axes["N"][i], list(grid).index(axis) - len(grid)
 
     def means(observable: str) -> Array:
         step = max(1, _CHUNK // max(math.prod(extent(piece)), 128))
@@ -79,26 +80,34 @@ def _derive(
         return replicate_means(chunks, experiment.random_seed)
 
     F = means("generalization_error")
-    fine = curves.subdivided(grid[axis], _FINER)
-    fine_F, _, fine_Q = predict(experiment, alpha, grid | {axis: fine})[0]
-    simulation = _optimum(axis, grid[axis], np.moveaxis(F, k, -1))
-    theory = _optimum(axis, fine, np.moveaxis(fine_F, k, -1))
+    found = _optimum(grid, axis, F)
     if axis == "time":
-        time, on_grid = grid["time"], np.searchsorted(fine, grid["time"])
-        final = F[..., -1] if time[-1] == np.inf else np.full(F.shape[:-1], np.nan)
-        simulation |= _along_time(time, F, means("weight_norm"), final)
-        final = predict(experiment, alpha, grid | {"time": np.array([np.inf])})[0, 0, ..., 0]
-        theory |= _along_time(time, fine_F[..., on_grid], fine_Q[..., on_grid], final)
-    for name, replicates in simulation.items():
+        final = F[..., -1] if grid["time"][-1] == np.inf else np.full(F.shape[:-1], np.nan)
+        found |= _along_time(grid["time"], F, means("weight_norm"), final)
+    for name, replicates in found.items():
         yield name.format("simulation"), replicates[0]
-        yield name.format("theory"), theory[name]
         if not name.endswith("edge"):
             yield name.format("error"), error_bar(replicates, seeds)
 
 
-def _optimum(axis: str, values: Array, F: Array) -> dict[str, Array]:
+def _from_theory(
+    experiment: Experiment, i: int, j: int, piece: Piece, axis: str
+) -> Iterator[tuple[str, Array]]:
+    grid, alpha = experiment.grid(piece), experiment.p(i, j) / experiment.axes["N"][i]
+    fine = grid | {axis: curves.subdivided(grid[axis], _FINER)}
+    F, _, Q = predict(experiment, alpha, fine)[0]
+    found = _optimum(fine, axis, F)
+    if axis == "time":
+        on_grid = np.searchsorted(fine["time"], grid["time"])
+        final = predict(experiment, alpha, grid | {"time": np.array([np.inf])})[0, 0, ..., 0]
+        found |= _along_time(grid["time"], F[..., on_grid], Q[..., on_grid], final)
+    return ((name.format("theory"), values) for name, values in found.items())
+
+
+def _optimum(grid: Mapping[str, Array], axis: str, F: Array) -> dict[str, Array]:
     names = f"best_{axis}_{{}}", f"error_at_best_{axis}_{{}}", f"best_{axis}_{{}}_edge"
-    return dict(zip(names, curves.optimum(values, F), strict=True))
+    best = curves.optimum(grid[axis], np.moveaxis(F, list(grid).index(axis) - len(grid), -1))
+    return dict(zip(names, best, strict=True))
 
 
 def _along_time(time: Array, F: Array, Q: Array, final: Array) -> Mapping[str, Array]:
