@@ -55,6 +55,7 @@ def read(tmp_path):
         ("[0.1, 0.2, 0.3]", "[0.3,0.2,0.1]"),
         ("[0.1, 0.2, 0.3]", "[0.2, {start: 0.3, stop: 0.1, num: 2, spacing: Log}]"),
         ("\n", "\r\n"),
+        (" ", "\xa0"),
         ("\n", "  # a comment\n"),
         ("experiments", "\ufeffexperiments"),
         (
@@ -124,7 +125,7 @@ FIGURE = "binary\n    figures:\n      - "
         ("name: e", "name: .cache", ["not safe"]),
         ("name: e", "name: report.html", ["taken"]),
         ("experiments:", "experiments:\n  - {name: E, alpha: 1, N: 1}", ["'E'", "'e'", "case"]),
-        ("    N", "\tN", ["line 4"]),
+        ("    N", "\tN", ["line 4", "tabs"]),
         (CLEAN, "", ["experiments", "required"]),
         (CLEAN, "experiments: {e: {N: 1}}", ["give a list"]),
         (

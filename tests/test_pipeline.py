@@ -1,10 +1,14 @@
 """The contract, through the real `snakemake`."""
 
 import json
+import os
 import re
+import subprocess
+import sys
 
+import psutil
 import pytest
-from conftest import SMALL, Project
+from conftest import CLONE, SMALL, Project
 
 from perceptron_sweep import __version__, sweep
 from perceptron_sweep.model import OBSERVABLES
@@ -87,8 +91,33 @@ def test_refusal_comes_first_and_without_a_traceback(project, change, arguments,
 def test_results_that_cannot_fit_stop_a_run_but_not_a_dry_run(project):
     times = {"start": 1, "stop": 2, "num": 10000}
     project.configure(SMALL | {"seeds": 10_000, "time": times, "sigma2": times | {"num": 2000}})
-    assert project.planned()["simulate"] > 100
+    planned = project.planned()
+    assert planned["simulate"] > 100
+    assert {"aggregate_large", "plot"} <= planned.keys()  # only the heavy steps would go to a cluster
     assert "cannot fit on the disk" in project.output
     assert not project.run(fails=True)
     assert "cannot fit on the disk" in project.output
     assert "Traceback" not in project.output
+
+
+def test_jobs_wait_for_memory(project):
+    """Two experiments' jobs could run side by side, were there memory for both."""
+    project.configure(SMALL, SMALL | {"name": "b", "N": 13})
+    targets = "results/a/theory.nc", "results/b/theory.nc"
+    project.run(*targets)
+    assert "Execute 2 jobs" in project.output
+    assert (
+        int(re.search(r'Resource\("local_mem_mb", (\d+)', project.output)[1])
+        < psutil.virtual_memory().total / 1e6
+    )
+    assert project.run(*targets, "--forceall", "--resources", "local_mem_mb=100") == {"theory": 2}
+    assert "Execute 2 jobs" not in project.output
+
+
+def test_a_job_has_one_blas_thread_whatever_the_environment_says():
+    code = (
+        f"import runpy; runpy.run_path({str(CLONE / 'scripts/run_job.py')!r}); import scipy.linalg, threadpoolctl; "
+        "print(*{pool['num_threads'] for pool in threadpoolctl.threadpool_info()})"
+    )
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True) == "1\n"

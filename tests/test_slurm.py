@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import CLONE, SMALL
+from conftest import CLONE, SMALL, Project
 
 from perceptron_sweep import sweep
 
@@ -35,8 +35,6 @@ def cluster():
 
 
 def test_a_run_survives_an_edit_and_a_cancelled_job_and_equals_a_local_one(tmp_path, cluster):
-    from conftest import Project
-
     def slurm(*command):
         return subprocess.run([*cluster, *command], check=True, capture_output=True, text=True).stdout
 

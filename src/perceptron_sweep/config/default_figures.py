@@ -30,4 +30,5 @@ def _figure(experiment: Experiment, name: str, x: str, y: str, others: list[str]
         where[axis] = [axes[axis][i] for i in np.linspace(0, len(axes[axis]) - 1, most).round().astype(int)]
     for axis in order[2:]:
         where[axis] = axes[axis][-1 if axis == "N" else len(axes[axis]) // 2]
-    return Figure.model_validate({"name": name, "x": x, "y": y, "where": where, "panels": order[1:2]})
+    theory = "corrected" if x == "N" and "input_noise" not in axes else "limit"
+    return Figure(name=name, x=x, y=y, where=where, panels=order[1:2], theory=theory)

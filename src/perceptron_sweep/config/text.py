@@ -19,6 +19,10 @@ def _refuse(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
 class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: ClassVar[Any] = {"<": [(_MERGE, re.compile("<<$"))]}  # type: ignore[misc]
 
+    def __init__(self, stream: bytes) -> None:
+        super().__init__(stream)
+        self.buffer = self.buffer.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+
     def compose_document(self) -> Any:
         """Top-level entries that only hold anchors, for experiments to share, are dropped."""
         anchors = self.anchors
@@ -71,6 +75,8 @@ def read_yaml(path: Path) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         context = f" ({error.context})" if error.context else ""
+        if r"'\t'" in str(error.problem):
+            context = ": YAML allows no tabs here, so use spaces"
         raise SweepError(f"{path}, line {line}: {error.problem}{context}") from None
     except yaml.reader.ReaderError as error:
         raise SweepError(f"{path} is not UTF-8 text ({error.reason}); save it as UTF-8") from None

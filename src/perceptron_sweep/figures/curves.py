@@ -191,6 +191,6 @@ def _set_vertical(figure: Figure, panel: Sequence[_Series], ax: Axes) -> list[st
             values.append(series.points["theory"].values)
         if series.layer.show != "theory":
             values.append((series.points["centre"] if series.seeds is None else series.seeds).values.ravel())
-            bars += [series.points["low"].values, series.points["high"].values]
+            bars += [series.points[end].values for end in ("low", "high") if series.seeds is None]
     diverges = figure.x != "time" and any(series.points["rare"].any() for series in panel)
     return scales.set_vertical(ax, np.concatenate(values), np.concatenate(bars), figure.yscale, diverges)
