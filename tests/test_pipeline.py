@@ -116,7 +116,8 @@ def test_jobs_wait_for_memory(project):
 
 def test_a_job_has_one_blas_thread_whatever_the_environment_says():
     code = (
-        f"import runpy; runpy.run_path({str(CLONE / 'scripts/run_job.py')!r}); import scipy.linalg, threadpoolctl; "
+        f"import runpy; runpy.run_path({str(CLONE / 'scripts/run_job.py')!r}); "
+        "import scipy.linalg, threadpoolctl; "
         "print(*{pool['num_threads'] for pool in threadpoolctl.threadpool_info()})"
     )
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}

@@ -91,7 +91,8 @@ def draw(figure: Figure, results: Mapping[str, Results], axes: Sequence[Axes], w
     label = r"eigenvalue $\epsilon$" if figure.kind == "spectrum" else wording.axis_label(figure.x)
     held = wording.settings({name: value for name, value in wording.common(figure).items() if value})
     heading = [wording.literal(figure, figure.title or "")]
-    if len(axes) > 1 + figure.residuals and whole_canvas:
+    over_all = whole_canvas and len(axes) > 1 + figure.residuals
+    if over_all:
         heading, held = [*heading, held], ""
     for panel, group in zip(panel_values(figure), groups, strict=True):
         group[0].set_title(", ".join(filter(None, [held, wording.settings(panel)])), loc="left")
@@ -100,7 +101,7 @@ def draw(figure: Figure, results: Mapping[str, Results], axes: Sequence[Axes], w
         for ax in group if figure.xlim else ():
             ax.set_xlim(figure.xlim)
     canvas, title = axes[0].figure, "\n".join(filter(None, heading))
-    if title and whole_canvas:
+    if title and over_all:
         canvas.suptitle(title, fontsize="medium")
     elif title:
         axes[0].set_title(f"{title}\n{axes[0].get_title('left')}", loc="left")

@@ -72,7 +72,7 @@ def set_vertical(ax: Axes, values: Array, bars: Array, given: str | None, diverg
         )
         return ["In the shaded part the scale is logarithmic."]
     if given == "log" or (not given and low >= 0 and high > 20 * max(1, np.median(values))):
-        low, high = values[values > 1e-10 * high].min(), ends.max()
+        low, high = values[values > 1e-10 * high].min(), bars[bars < 10 * high].max(initial=high)
         margin = max(high / low, 2) ** 0.05
         set_scale(ax, "y", "", [low, high], "log")
         ax.set_ylim(low / margin, high * margin)

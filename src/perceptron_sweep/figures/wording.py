@@ -7,7 +7,7 @@ from typing import Any
 from perceptron_sweep.config.figures import Figure, Layer
 from perceptron_sweep.config.layers import quantity, spanned
 from perceptron_sweep.experiment import Experiment
-from perceptron_sweep.model import AXES, OBSERVABLES, OPTIMISED_OVER, QUANTITIES
+from perceptron_sweep.model import AXES, OBSERVABLES, QUANTITIES
 
 
 def literal(figure: Figure, text: str) -> str:
@@ -49,12 +49,10 @@ def quantity_label(figure: Figure) -> str:
 def common(figure: Figure) -> dict[str, float]:
     """The values that hold for the whole figure."""
     held = {}
-    for name in AXES:
-        layers = [layer for layer in figure.layers if OPTIMISED_OVER.get(quantity(figure, layer)) != name]
-        values = {value for layer in layers for value in layer.where.get(name, [0])}
-        if len(values) == 1 and name not in spanned(figure):
-            held[name] = values.pop()
-    return held
+    for name, values in figure.layers[0].where.items():
+        if len(values) == 1 and all(layer.where.get(name) == values for layer in figure.layers):
+            held[name] = values[0]
+    return {name: value for name, value in held.items() if name not in spanned(figure)}
 
 
 def caption(figure: Figure, experiments: Mapping[str, Experiment], remarks: list[str]) -> str:
