@@ -57,22 +57,24 @@ def set_vertical(ax: Axes, values: Array, bars: Array, given: str | None, diverg
     ends = np.append(
         values, bars[(bars > low - (high - low or np.inf)) & (bars < high + (high - low or np.inf))]
     )
+    log_top = bars[bars < 10 * high].max(initial=high)
     bulk = 1.3 * np.quantile(values[values < high], 0.85) if low < high else high
     if diverges and not given and 0 < 2 * bulk < high and low >= 0:
         linear = MaxNLocator(5, steps=[1, 2, 5]).tick_values(0, bulk)
-        knee, top = linear[-1], 2 * max(linear[-1], ends.max())
+        knee, top = linear[-1], 1.5 * max(linear[-1], log_top)
         decades = np.log10(top / knee)
         ax.set_yscale("symlog", linthresh=knee, linscale=2 * decades)
         powers = 10 ** np.arange(np.ceil(np.log10(2 * knee)), np.log10(top), np.ceil(decades / 3))
         _plain_ticks(ax.yaxis, FixedLocator([*linear, *powers]))
         ax.set_ylim(-0.04 * knee, top)
         ax.axhspan(knee, top, color="0.95", zorder=0)
+        ax.axhline(knee, color="white", lw=5, zorder=2.6)  # a break in the lines, which bend here
         ax.text(
             0.99, 0.98, "log scale", ha="right", va="top", color="0.4", size="small", transform=ax.transAxes
         )
         return ["In the shaded part the scale is logarithmic."]
     if given == "log" or (not given and low >= 0 and high > 20 * max(1, np.median(values))):
-        low, high = values[values > 1e-10 * high].min(), bars[bars < 10 * high].max(initial=high)
+        low, high = values[values > 1e-10 * high].min(), log_top
         margin = max(high / low, 2) ** 0.05
         set_scale(ax, "y", "", [low, high], "log")
         ax.set_ylim(low / margin, high * margin)
