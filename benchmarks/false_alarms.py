@@ -47,6 +47,8 @@ DESIGNS = [  # grid, inputs, N, seeds, runs
     ("other kinds", "uniform", 128, 32, 200),
     ("one cell", "gaussian", 128, 3000, 50),
     ("papers", "gaussian", 1024, 32, 50),
+    ("papers", "gaussian", 1024, 5, 20),
+    ("one cell", "gaussian", 1024, 3000, 20),
 ]
 
 
