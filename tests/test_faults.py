@@ -34,7 +34,10 @@ LONGER = SMALL | {
 )
 def test_an_interrupted_run_resumes(project, sent, moment):
     project.configure(LONGER)
-    process = project.start(*TARGETS, start_new_session=True)
+    # Tests started in a shell's background ignore Ctrl-C, and would pass that on.
+    process = project.start(
+        *TARGETS, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
     while not any(project.results.glob(moment)):
         assert process.poll() is None
         time.sleep(0.002)
