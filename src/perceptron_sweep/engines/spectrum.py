@@ -11,7 +11,7 @@ from perceptron_sweep.engines.lapack import eigenvalues, singular_values
 
 BLOCK = 4094  # columns drawn at a time; the most for which `_add_sign_gram` is exact
 _SHIFT = 4096
-_PANEL = 64
+_PANEL = 128
 # Below this ratio of its extreme eigenvalues, a Gram matrix holds under six digits of the smallest.
 _ILL_CONDITIONED = 1e-10
 
@@ -44,7 +44,7 @@ def blocks(ensemble: Ensemble, seed: int, n: int, k: int) -> Iterator[NDArray[An
 def _dense(ensemble: Ensemble, seed: int, n: int, k: int) -> NDArray[Any]:
     gram = np.zeros((n, n))
     for block in blocks(ensemble, seed, n, k):
-        if ensemble.inputs == "binary" and n > 2 * _PANEL:
+        if ensemble.inputs == "binary" and n > _PANEL:
             _add_sign_gram(gram, block)
         else:
             gram += block @ block.T

@@ -16,6 +16,7 @@ from perceptron_sweep.storage.plan import Cost
 
 START = 0.2  # seconds to start Python with NumPy
 _BASE = 40  # MB for the same
+COPY = 1.5e-9  # seconds a byte, for curves that the last run holds
 _HEADER = 50_000  # bytes of a netCDF file with no data
 
 
@@ -65,7 +66,7 @@ def result(stage: str, experiment: Experiment) -> Cost:
         case "aggregate":
             seconds = 0.05 + 3e-3 * pairs + 6e-7 * points + 2.5e-9 * data
             return Cost(
-                START + seconds, 85 + 4e-5 * seeds + min(60, data / 1e7), data + 8 * column + 2 * _HEADER
+                START + seconds, 85 + 1.2e-4 * seeds + min(60, data / 1e7), data + 8 * column + 2 * _HEADER
             )
         case "theory":
             return Cost(START + 0.1 + theory, 70, 2 * column + _HEADER)

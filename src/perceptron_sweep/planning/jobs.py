@@ -15,6 +15,7 @@ from perceptron_sweep.planning import cost
 from perceptron_sweep.storage.cache import Source, Store, runs, sources
 from perceptron_sweep.storage.fingerprint import digest
 from perceptron_sweep.storage.plan import Cost, Job, Plan
+from perceptron_sweep.storage.previous import Previous, previous
 
 _LONGEST_JOB = 600  # seconds, unless that would make more than _MOST_JOBS
 _MOST_JOBS = 2000  # for a stage of an experiment: Snakemake is slow to plan more
@@ -32,7 +33,8 @@ def make_plan(config: Config, root: Path, shortest_job: float = 1) -> Plan:
     plan = Plan(root, config.experiments, config.figures)
     filling = _add_fill_jobs(plan, shortest_job)
     for name, experiment in plan.experiments.items():
-        simulated = _add_simulate_jobs(plan, experiment, filling[name], shortest_job)
+        with previous(plan, name) as old:
+            simulated = _add_simulate_jobs(plan, experiment, filling[name], old, shortest_job)
         for stage, needs in {
             "aggregate": simulated,
             "theory": [],
@@ -126,18 +128,22 @@ def _shared_runs(seeds: dict[str, list[range]]) -> Iterator[tuple[range, tuple[s
             yield range(start, stop), names
 
 
-def _add_simulate_jobs(plan: Plan, experiment: Experiment, filling: _Filling, shortest: float) -> list[str]:
-    """Their names do not depend on the cache, so a shard from an interrupted run is found again."""
+def _add_simulate_jobs(
+    plan: Plan, experiment: Experiment, filling: _Filling, old: Previous | None, shortest: float
+) -> list[str]:
+    """Their names depend on neither the cache nor `old`, so an interrupted run's shards are found again."""
     seeds, fingerprint = experiment.seeds, plan.fingerprint("aggregate", experiment.name)
     pairs = itertools.product(*map(range, experiment.shape[:2]))
     items = [_Item((i, j), range(len(seeds)), cost.simulate(experiment, i, j)) for i, j in pairs]
     keys = []
     for part, total in _cut(items, shortest):
-        needs = set()
-        for (i, j), indices, _ in part:
+        needs, saved = set(), 0.0
+        for (i, j), indices, each in part:
+            saved += old.count(i, j, indices) * max(0, each.seconds - cost.COPY * each.disk) if old else 0
             first, last = seeds[indices.start], seeds[indices[-1]]
             candidates = filling.get((experiment.axes["N"][i], experiment.p(i, j)), [])
             needs |= {key for run, key in candidates if run.start <= last and first < run.stop}
         name = f"{experiment.name}~{digest(fingerprint, _work(part))}"
-        keys.append(_add(plan, Job("simulate", name, [experiment.name], sorted(needs), _work(part), total)))
+        left = total._replace(seconds=total.seconds - saved)
+        keys.append(_add(plan, Job("simulate", name, [experiment.name], sorted(needs), _work(part), left)))
     return keys

@@ -13,6 +13,7 @@ from perceptron_sweep.model import OBSERVABLES
 from perceptron_sweep.storage import netcdf, shards
 from perceptron_sweep.storage.pieces import extent, pieces
 from perceptron_sweep.storage.plan import Job, Plan
+from perceptron_sweep.storage.previous import add_checksums, checksums
 
 _TASK_POINTS = 2**14  # statistics are written this many at a time, since each write has a fixed cost
 
@@ -29,19 +30,23 @@ def run(plan: Plan, job: Job, threads: int) -> None:
         ThreadPoolExecutor(threads) as pool,
     ):
         curves, summaries = _variables(trajectories, statistics, experiment)
+        totals = add_checksums(trajectories, plan, job.name)
 
         def gather(i: int, j: int, observable: int, outer: Piece) -> None:
             summary = np.empty((len(STATISTICS), *extent(outer)))
+            total = np.zeros(len(experiment.seeds), np.uint64)
             for inner in pieces(extent(outer), points):
                 piece = tuple(
                     slice(a.start + b.start, a.start + b.stop) for a, b in zip(outer, inner, strict=True)
                 )
                 values = reader.read(i, j, observable, piece)
+                total += checksums(values)
                 with lock:
                     curves[observable][i, j, *piece[:-1], :, piece[-1]] = values
                 by_point = np.ascontiguousarray(values.swapaxes(-1, -2)).reshape(-1, len(experiment.seeds))
                 summary[:, *inner] = summarise(by_point).reshape(-1, *extent(inner))
             with lock:
+                totals[i, j] += total
                 for variable, values in zip(summaries[observable], summary, strict=True):
                     variable[i, j, *outer] = values
 

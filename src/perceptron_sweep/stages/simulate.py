@@ -1,4 +1,4 @@
-"""The `simulate` job: trajectories for some α and seeds, from the cache into a shard."""
+"""The `simulate` job: trajectories for some α and seeds, from the cache or the last run into a shard."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -13,6 +13,7 @@ from perceptron_sweep.storage import shards
 from perceptron_sweep.storage.cache import Store, source
 from perceptron_sweep.storage.pieces import extent, pieces
 from perceptron_sweep.storage.plan import Job, Plan
+from perceptron_sweep.storage.previous import previous
 
 
 def run(plan: Plan, job: Job, threads: int) -> None:
@@ -26,9 +27,15 @@ def run(plan: Plan, job: Job, threads: int) -> None:
         return Store(plan.root, source(experiment, *index))
 
     def parts() -> Iterator[tuple[shards.Block, Piece, Array]]:
-        for block in shards.blocks(experiment, job.work):
-            for piece in pieces(cells, int(shards.BLOCK_VALUES // per_cell)):
-                yield block, piece, _trajectories(experiment, block, piece, store)
+        cuts = list(pieces(cells, int(shards.BLOCK_VALUES // per_cell)))
+        with previous(plan, experiment.name) as old:
+            for block in shards.blocks(experiment, job.work):
+                place = old and old.locate(block.i, block.j, block.seeds, cuts)
+                for piece in cuts:
+                    if old and place:
+                        yield block, piece, old.read(place, piece)
+                    else:
+                        yield block, piece, _trajectories(experiment, block, piece, store)
 
     shards.write(plan.outputs(job.stage, job.name)[0], experiment, parts())
 

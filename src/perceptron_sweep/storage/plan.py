@@ -50,14 +50,15 @@ class Plan:
     def outputs(self, stage: str, name: str) -> list[Path]:
         return layout.outputs(self.root, stage, name)
 
-    def fingerprint(self, stage: str, name: str) -> str:
+    def fingerprint(self, stage: str, name: str, ignoring: tuple[str, ...] = ()) -> str:
         """A hash of all that a stage's results depend on. They record it, and are current while it holds."""
         if stage in _SOURCES:
             modules, earlier = _SOURCES[stage]
             experiment = self.experiments[name]
             other = "engines.direct" if experiment.engine == "spectral" else "engines.spectral"
             before = [self.fingerprint(stage, name) for stage in earlier]
-            return digest([code(module, other) for module in modules], experiment.settings(), before)
+            settings = {key: value for key, value in experiment.settings().items() if key not in ignoring}
+            return digest([code(module, other) for module in modules], settings, before)
         needs = [self.jobs[key] for key in self.jobs[f"{stage}/{name}"].needs]
         before = [f"{job.key} {self.fingerprint(job.stage, job.name)}" for job in needs]
         return digest(code(f"stages.{stage}"), self.figures[name] if stage == "plot" else None, before)
