@@ -144,7 +144,7 @@ def test_exact_means_at_finite_n(p, T, exact):
 
 
 @pytest.mark.parametrize("columns", [1, 300, 4093, 4094])
-@pytest.mark.parametrize("rows", [129, 262])
+@pytest.mark.parametrize("rows", [129, 262, 513])
 def test_packed_gram_is_exact_in_the_worst_case_too(rows, columns):
     signs = np.random.default_rng(0).choice(np.float32([-1, 1]), (rows, columns))
     signs[::3], signs[1::7] = 1, -1
