@@ -166,22 +166,27 @@ def test_spectra_are_those_of_the_matrix_drawn(inputs, N, p):
     assert (spectra == 0).any() == (p == N)
 
 
-@pytest.mark.parametrize("available", [True, False])
-def test_large_matrices_with_and_without_the_two_stage_routine(monkeypatch, available):
+@pytest.mark.parametrize("routine", ["dsyev_work", "dsyev_2stage"])
+def test_large_matrices_with_and_without_openblas(monkeypatch, routine):
+    if not lapack._openblas(routine):
+        pytest.skip(f"this NumPy has no {routine}")
+    if routine == "dsyev_2stage":
+        monkeypatch.setattr(lapack, "_TWO_STAGES_FROM", 200)
     ensemble = Ensemble(0, "binary", 201, 300)
-    usual = spectrum.spectra(ensemble, [0])
-    monkeypatch.setattr(lapack, "_TWO_STAGES_FROM", 200)
-    if not available:
-        monkeypatch.setattr(lapack, "_two_stage_solver", lambda: None)
-    elif not lapack._two_stage_solver():
-        pytest.skip("this NumPy has no dsyev_2stage")
-    assert_allclose(spectrum.spectra(ensemble, [0]), usual, rtol=1e-11)
+    direct = spectrum.spectra(ensemble, [0])
+    monkeypatch.setattr(lapack, "_openblas", lambda _: None)
+    assert_allclose(spectrum.spectra(ensemble, [0]), direct, rtol=1e-11)
 
 
-def test_a_tiny_eigenvalue_is_kept(monkeypatch):
-    X = np.diag([1e-9, *np.ones(49)]) @ np.linalg.qr(np.random.default_rng(0).standard_normal((50, 50)))[0]
-    monkeypatch.setattr(spectrum, "entries", lambda *_: X)
-    assert_allclose(spectrum.spectra(Ensemble(0, "uniform", 50, 50), [0])[0, 0], 1e-18 / 50, rtol=1e-5)
+@pytest.mark.parametrize("n", [50, 300])
+def test_tiny_eigenvalues_are_kept(monkeypatch, n):
+    singular = np.array([1e-9, 1e-7, 9e-6, *np.geomspace(1e-4, 1, n - 3)])
+    U, V = np.linalg.qr(np.random.default_rng(0).standard_normal((2, n, n))).Q
+    monkeypatch.setattr(spectrum, "entries", lambda *_: U * singular @ V)
+    assert_allclose(spectrum.spectra(Ensemble(0, "uniform", n, n), [0])[0], singular**2 / n, rtol=1e-6)
+
+
+def test_a_tiny_singular_value_of_a_bidiagonal_matrix_is_kept():
     diagonal = np.array([1, 1e-40, 2, 3])
     assert_allclose(lapack.singular_values(diagonal, np.ones(3)).prod(), diagonal.prod(), rtol=1e-13)
 

@@ -8,25 +8,38 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# Above this order the one-stage reduction waits on memory, and the two-stage one wins (docs/speed.md).
-_TWO_STAGES_FROM = 1800
+# Orders from which it pays to call LAPACK directly, and to reduce in two stages (docs/speed.md).
+_DIRECT_FROM, _TWO_STAGES_FROM = 128, 1800
+_PANEL = 16  # of the one-stage reduction, which takes it from the size of its workspace
 
 
 @cache
-def _two_stage_solver() -> Any:
-    """dsyev_2stage of the OpenBLAS in NumPy's wheels. None for other builds of NumPy."""
-    library = ctypes.CDLL(np.linalg._umath_linalg.__file__)
-    return getattr(library, "scipy_LAPACKE_dsyev_2stage64_", None)
+def _openblas(routine: str) -> Any:
+    """A routine of the OpenBLAS in NumPy's wheels. None for other builds of NumPy."""
+    return getattr(ctypes.CDLL(np.linalg._umath_linalg.__file__), f"scipy_LAPACKE_{routine}64_", None)
+
+
+def zeros(n: int) -> NDArray[Any]:
+    """A square matrix laid out for speed: rows start on a cache line, an odd number of lines apart."""
+    if n < _DIRECT_FROM:
+        return np.zeros((n, n))
+    row = 8 * (-(-n // 8) | 1)
+    memory = np.zeros(n * row + 8)
+    return memory[-memory.ctypes.data % 64 // 8 :][: n * row].reshape(n, row)[:, :n]
 
 
 def eigenvalues(upper: NDArray[Any]) -> NDArray[Any]:
-    """In ascending order, of a symmetric matrix given by its upper triangle, which may be overwritten."""
-    if len(upper) < _TWO_STAGES_FROM or not (solver := _two_stage_solver()):
+    """In ascending order, of a symmetric matrix: the upper triangle of some `zeros`, which it overwrites."""
+    n, size = len(upper), ctypes.c_int64
+    routine = "dsyev_work" if n < _TWO_STAGES_FROM else "dsyev_2stage"
+    if n < _DIRECT_FROM or not (solver := _openblas(routine)):
         return np.linalg.eigvalsh(upper.T)  # the transpose is in LAPACK's order, so it is copied faster
-    matrix, values, n = np.ascontiguousarray(upper, float), np.empty(len(upper)), ctypes.c_int64(len(upper))
+    values, work = np.empty(n), np.empty((_PANEL + 2) * n)
     column_major, no_vectors, lower = 102, ctypes.c_char(b"N"), ctypes.c_char(b"L")
-    if info := solver(column_major, no_vectors, lower, n, matrix.ctypes, n, values.ctypes):
-        raise np.linalg.LinAlgError(f"dsyev_2stage failed with info = {info}")
+    matrix = size(n), upper.ctypes, size(upper.strides[0] // 8)
+    workspace = (work.ctypes, size(len(work))) if n < _TWO_STAGES_FROM else ()
+    if info := solver(column_major, no_vectors, lower, *matrix, values.ctypes, *workspace):
+        raise np.linalg.LinAlgError(f"{routine} failed with info = {info}")
     return values
 
 

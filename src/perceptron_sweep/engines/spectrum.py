@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron_sweep.engines.draws import Ensemble, entries
-from perceptron_sweep.engines.lapack import eigenvalues, singular_values
+from perceptron_sweep.engines.lapack import eigenvalues, singular_values, zeros
 
 BLOCK = 4094  # columns drawn at a time; the most for which `_add_sign_gram` is exact
 _SHIFT = 4096
 _PANEL = 128
 # Below this ratio of its extreme eigenvalues, a Gram matrix holds under six digits of the smallest.
 _ILL_CONDITIONED = 1e-10
+_NEVER_SINGULAR = 256  # a larger matrix of signs is singular with a chance of about n²/2ⁿ, under 1e-70
 
 
 def spectra(ensemble: Ensemble, seeds: Sequence[int]) -> NDArray[Any]:
@@ -41,20 +42,45 @@ def blocks(ensemble: Ensemble, seed: int, n: int, k: int) -> Iterator[NDArray[An
         yield entries(ensemble.inputs, rng, n, min(BLOCK, k - start))
 
 
-def _dense(ensemble: Ensemble, seed: int, n: int, k: int) -> NDArray[Any]:
-    gram = np.zeros((n, n))
+def _gram(ensemble: Ensemble, seed: int, n: int, k: int) -> NDArray[Any]:
+    """The smaller Gram matrix. Only its upper triangle is sure to be filled."""
+    gram = zeros(n)
     for block in blocks(ensemble, seed, n, k):
         if ensemble.inputs == "binary" and n > _PANEL:
             _add_sign_gram(gram, block)
         else:
             gram += block @ block.T
-    values = eigenvalues(gram)
-    if values[0] > _ILL_CONDITIONED * values[-1]:
+    return gram
+
+
+def _dense(ensemble: Ensemble, seed: int, n: int, k: int) -> NDArray[Any]:
+    """Where the Gram matrix has lost the digits of an eigenvalue, they come from X itself."""
+    values = eigenvalues(_gram(ensemble, seed, n, k))
+    bound = _ILL_CONDITIONED * values[-1]
+    if values[0] > bound:
         return values
-    # Only X itself can tell a null mode from a very small one.
-    del gram
+    if n > _NEVER_SINGULAR:
+        lost = values <= bound
+        values[lost] = _smallest(ensemble, seed, n, k, lost.sum(), bound)
+        return np.sort(values)
     singular = np.linalg.svd(np.hstack(list(blocks(ensemble, seed, n, k)), dtype=float), compute_uv=False)
     return np.where(singular > k * np.finfo(float).eps * singular[0], singular**2, 0)[::-1]
+
+
+def _smallest(ensemble: Ensemble, seed: int, n: int, k: int, count: int, shift: float) -> NDArray[Any]:
+    """Inverse iteration finds the space of the smallest eigenvalues, and X gives them within it."""
+    from scipy.linalg import cho_factor, cho_solve  # slow to import, and few seeds come here
+
+    gram = _gram(ensemble, seed, n, k)
+    gram[np.diag_indices(n)] += shift  # which keeps it positive definite through rounding
+    factor = cho_factor(gram.T, lower=True, check_finite=False)
+    del gram
+    basis = np.random.default_rng(0).standard_normal((n, count + 16))  # spare vectors hasten it
+    for _ in range(6):
+        basis = np.linalg.qr(cho_solve(factor, basis, check_finite=False)).Q
+    del factor
+    images = np.hstack([basis.T @ block for block in blocks(ensemble, seed, n, k)])
+    return np.asarray(np.linalg.svd(images, compute_uv=False)[::-1][:count] ** 2)
 
 
 def _add_sign_gram(gram: NDArray[Any], signs: NDArray[Any]) -> None:
