@@ -1,5 +1,7 @@
 """Statistics over seeds, as arrays and as streamed into files."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -10,7 +12,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from perceptron_sweep import sweep
 from perceptron_sweep.analysis.statistics import QUANTILES, summarise
-from perceptron_sweep.stages import aggregate, derive
+from perceptron_sweep.config.load import parse
+from perceptron_sweep.planning.jobs import make_plan
+from perceptron_sweep.stages import aggregate, derive, run_job
 from perceptron_sweep.storage import shards
 from perceptron_sweep.storage.layout import FILES
 from perceptron_sweep.storage.pieces import pieces
@@ -67,3 +71,14 @@ def test_the_size_of_the_pieces_changes_nothing(monkeypatch, engine, piece):
     for file in FILES[:3]:
         xr.testing.assert_allclose(cut[file], whole[file], rtol=1e-11, atol=1e-15)
     xr.testing.assert_allclose(cut.derived, whole.derived, rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize(("seeds", "times"), [(4100, 98), (2700, 99)])
+def test_chunks_of_many_seeds_waste_no_disk(tmp_path, seeds, times):
+    time = {"start": 1, "stop": 9, "num": times}
+    experiment = {"name": "a", "alpha": 1, "N": 1, "seeds": seeds, "time": time, "figures": []}
+    plan = make_plan(parse({Path(): {"experiments": [experiment]}}), tmp_path)
+    for job in plan.jobs.values():
+        if job.stage in ("simulate", "aggregate"):
+            run_job(plan, job)
+    assert (tmp_path / "a/trajectories.nc").stat().st_size < 1.05 * plan.experiments["a"].trajectory_bytes

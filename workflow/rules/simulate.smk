@@ -6,7 +6,7 @@ rule simulate:
         temp("results/.cache/work/simulate/{job}"),
     log:
         "results/.logs/simulate/{job}.log",
-    priority: 1
+    priority: lambda wildcards: 2 - 1 / (1 + RUN.job("simulate", wildcards).cost.seconds)  # longest first
     retries: RETRIES
     resources:
         **needs("simulate"),

@@ -35,7 +35,7 @@ def fill(source: Source) -> Cost:
     if inputs == "gaussian":
         return Cost(5e-5 + 2e-7 * n + 1.5e-8 * n**2, _BASE + 30, disk)
     gram, draw, width = (7e-12, 6e-10, 4) if inputs == "binary" else (2.4e-11, 4e-9, 8)
-    eigenvalues = 2.5e-8 * n**2 + n**3 * 4.8e-11
+    eigenvalues = 2e-8 * n**2 + n**3 * 3.4e-11
     memory = 8 * n * n + max(8 * n * n, (2 if k > BLOCK else 1) * width * n * min(k, BLOCK))
     return Cost(4e-5 + eigenvalues + gram * n * n * k + draw * n * k, _BASE + 5 + 1.15e-6 * memory, disk)
 

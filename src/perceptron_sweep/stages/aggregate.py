@@ -1,6 +1,7 @@
 """The `aggregate` job: one pass over the shards writes trajectories.nc and statistics.nc."""
 
 import itertools
+import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -16,6 +17,7 @@ from perceptron_sweep.storage.plan import Job, Plan
 from perceptron_sweep.storage.previous import add_checksums, checksums
 
 _TASK_POINTS = 2**14  # statistics are written this many at a time, since each write has a fixed cost
+_CHUNK_SEEDS = 2**12
 
 
 def run(plan: Plan, job: Job, threads: int) -> None:
@@ -68,7 +70,7 @@ def _variables(
     netcdf.add_coordinate(trajectories, "seed", np.fromiter(seeds, np.int64, len(seeds)), "seed")
     axes = [*list(experiment.axes)[:-1], "seed", "time"]
     # With so many seeds that times come a slab at a time, chunks keep each write in one piece.
-    chunks = [1] * (len(axes) - 2) + [min(len(seeds), 2**12), slab]
+    chunks = [1] * (len(axes) - 2) + [math.ceil(len(seeds) / math.ceil(len(seeds) / _CHUNK_SEEDS)), slab]
     storage = (
         {"chunksizes": chunks, "chunk_cache": 2**20} if slab < experiment.shape[-1] else {"contiguous": True}
     )

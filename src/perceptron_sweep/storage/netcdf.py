@@ -96,10 +96,19 @@ def require_current(path: Path, recorded: str | None, expected: str) -> None:
 
 
 @contextmanager
-def open_current(path: Path, fingerprint: str) -> Iterator[Dataset]:
+def open_plain(path: Path) -> Iterator[Dataset]:
+    """For reading pieces as plain arrays, each of them once, so with no memory spent on a cache."""
     with Dataset(path) as file:
-        require_current(path, file.fingerprint, fingerprint)
         file.set_auto_maskandscale(False)
+        for variable in file.variables.values():
+            variable.set_var_chunk_cache(size=0)
+        yield file
+
+
+@contextmanager
+def open_current(path: Path, fingerprint: str) -> Iterator[Dataset]:
+    with open_plain(path) as file:
+        require_current(path, file.fingerprint, fingerprint)
         yield file
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from perceptron_sweep.experiment import Experiment, Piece
 from perceptron_sweep.model import OBSERVABLES, Array
+from perceptron_sweep.storage import netcdf
 from perceptron_sweep.storage.plan import Plan
 
 _START = 1  # of each checksum, so that a stretch of zeros does not pass
@@ -45,13 +46,10 @@ class Previous:
     """The curves in an open file, found by the indices of N, α and seeds in today's experiment."""
 
     def __init__(self, file: Dataset, experiment: Experiment) -> None:
-        file.set_auto_maskandscale(False)
         self._experiment, self._seeds, self._checksums = experiment, file["seed"][:], file["reuse/checksum"]
         sizes = file["N"][:]
         self._pairs = {(sizes[i], p): (i, j) for (i, j), p in np.ndenumerate(file["p"][:])}
         self._curves = [file[name] for name in OBSERVABLES]
-        for variable in self._curves:
-            variable.set_var_chunk_cache(size=0)  # or a few seeds would be read with all of their chunk
 
     def _pair(self, i: int, j: int) -> tuple[int, ...] | None:
         return self._pairs.get((self._experiment.axes["N"][i], self._experiment.p(i, j)))
@@ -87,7 +85,7 @@ def previous(plan: Plan, name: str) -> Iterator[Previous | None]:
     experiment, found = plan.experiments[name], None
     with ExitStack() as stack:
         with suppress(*_UNREADABLE):
-            file = stack.enter_context(Dataset(plan.outputs("aggregate", name)[0]))
+            file = stack.enter_context(netcdf.open_plain(plan.outputs("aggregate", name)[0]))
             if (
                 experiment.engine == "spectral"
                 and file["reuse"].fingerprint == _fingerprint(plan, name)

@@ -33,8 +33,12 @@ class Block(NamedTuple):
 
 
 def piece_points(experiment: Experiment) -> int:
-    """The number of grid points that `aggregate` takes at once, with all their seeds."""
-    return max(1, _PIECE_VALUES // len(experiment.seeds))
+    """The number of grid points that `aggregate` takes at once, with all their seeds.
+
+    A slab of times becomes a chunk on disk, where the last is padded. So it all but divides their number.
+    """
+    most, times = max(1, _PIECE_VALUES // len(experiment.seeds)), experiment.shape[-1]
+    return most if most >= times else next(n for n in range(most, 0, -1) if -times % n <= times // 50)
 
 
 def blocks(experiment: Experiment, work: Work) -> Iterator[Block]:
