@@ -89,7 +89,7 @@ def schedule(cores: int = 32, sample: int = 4, overhead: float = 0.05) -> None:
     A sample of the spectrum jobs is timed, and the rest take their estimates times the sample's mean ratio,
     with stand-in spectra in the cache. Every other job is timed, on one thread.
     """
-    with project(GRID | {"alpha": TWELVE, "N": 2048, "seeds": 900}) as folder:
+    with project(GRID | {"alpha": TWELVE, "N": 2048, "seeds": 960}) as folder:
         plan = frozen_plan(folder)
         spectra = [job for job in plan.jobs.values() if job.stage == "spectrum"]
         timed_jobs = random.Random(0).sample(spectra, sample)

@@ -79,8 +79,8 @@ def plot(figures: Sequence[dict[str, Any]]) -> Cost:
     for figure in figures:
         where = figure["layers"][0]["where"]
         panels = math.prod(len(where.get(axis, [0])) for axis in figure["panels"])
-        seconds += 0.3 + 0.3 * panels
-    return Cost(START + 1.7 + seconds, 190, 1e5 * seconds)
+        seconds += 0.24 + 0.24 * panels
+    return Cost(START + 1.3 + seconds, 190, 1.25e5 * seconds)
 
 
 def report(figures: int) -> Cost:

@@ -69,7 +69,11 @@ def _cut(items: Sequence[_Item], shortest: float) -> Iterator[tuple[list[_Item],
     total = sum(len(item.seeds) * item.each.seconds for item in items)
     length = max(shortest, min(math.sqrt(total) / 2, _LONGEST_JOB), total / _MOST_JOBS)
     count = max(1, round(total / length))
-    count += count % 2 if count > 1 else 0  # machines have an even number of cores
+    # A few jobs left over would run with the other cores idle, and cores come in powers of two.
+    if count > 48:
+        count = 32 * round(count / 32)
+    elif count > 1:
+        count += count % 2
     shares: list[list[_Item]] = [[] for _ in range(count)]
     done = 0.0
     for item in items:
