@@ -1,6 +1,6 @@
 """Large sweeps: scale.py [growth] [ten-gigabytes] [large-n] [planning] [schedule] [reruns].
 
-ten-gigabytes needs 22 GB of free disk in the temporary folder.
+ten-gigabytes needs 21 GB of free disk in the temporary folder.
 """
 
 import heapq
