@@ -132,6 +132,8 @@ def test_one_alpha_and_one_n_fan_out_into_even_jobs_that_cover_every_seed(tmp_pa
         )
         assert max(job.cost.seconds for job in jobs) < 1.1 * min(job.cost.seconds for job in jobs)
     job = next(iter(plan.jobs.values()))
-    assert sum(job.stage == "spectrum" for job in plan.jobs.values()) > 3 * 32
+    rounds, left_over = divmod(sum(job.stage == "spectrum" for job in plan.jobs.values()), 32)
+    assert rounds >= 3
+    assert left_over == 0
     assert run.megabytes(job, 2) > run.megabytes(job, 1) > job.cost.megabytes > 8e-6 * 2048**2
     assert run.minutes(job, 2) > run.minutes(job, 1) > job.cost.seconds / 60
