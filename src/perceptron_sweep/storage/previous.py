@@ -83,13 +83,13 @@ class Previous:
 def previous(plan: Plan, name: str) -> Iterator[Previous | None]:
     """None if there is no file that can serve. The direct engine needs none: its curves are cached."""
     experiment, found = plan.experiments[name], None
+    if experiment.engine != "spectral":
+        yield None
+        return
     with ExitStack() as stack:
         with suppress(*_UNREADABLE):
             file = stack.enter_context(netcdf.open_plain(plan.outputs("aggregate", name)[0]))
-            if (
-                experiment.engine == "spectral"
-                and file["reuse"].fingerprint == _fingerprint(plan, name)
-                and all(np.array_equal(file[axis][:], values) for axis, values in experiment.grid().items())
-            ):
+            same_grid = (np.array_equal(file[axis][:], values) for axis, values in experiment.grid().items())
+            if file["reuse"].fingerprint == _fingerprint(plan, name) and all(same_grid):
                 found = Previous(file, experiment)
         yield found
