@@ -12,6 +12,9 @@ import yaml
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from perceptron_sweep.config.load import parse
+from perceptron_sweep.planning.jobs import make_plan
+from perceptron_sweep.stages import run_job
 from perceptron_sweep.storage.layout import FILES
 
 CLONE = Path(__file__).parents[1]
@@ -21,6 +24,17 @@ matplotlib.use("agg")
 threadpool_limits(1)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def plan_of(folder, *experiments):
+    return make_plan(parse({Path(): {"experiments": list(experiments)}}), folder)
+
+
+def run_jobs(plan, *stages):
+    """In this process: the jobs of these stages, or all of them."""
+    for job in plan.jobs.values():
+        if not stages or job.stage in stages:
+            run_job(plan, job)
 
 
 class Project:

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import SMALL
+from conftest import SMALL, plan_of
 from numpy.testing import assert_array_equal
 
 from perceptron_sweep.commands.cli import main
-from perceptron_sweep.config.load import load, parse
+from perceptron_sweep.config.load import load
 from perceptron_sweep.planning import run
 from perceptron_sweep.planning.freshness import pending
 from perceptron_sweep.planning.jobs import make_plan
@@ -122,9 +122,7 @@ def test_init_never_overwrites(project, command):
 
 
 def test_one_alpha_and_one_n_fan_out_into_even_jobs_that_cover_every_seed(tmp_path):
-    plan = make_plan(
-        parse({Path(): {"experiments": [SMALL | {"alpha": 2, "N": 2048, "seeds": 6001}]}}), tmp_path
-    )
+    plan = plan_of(tmp_path, SMALL | {"alpha": 2, "N": 2048, "seeds": 6001})
     for stage in ("spectrum", "simulate"):
         jobs = [job for job in plan.jobs.values() if job.stage == stage]
         assert [k for job in jobs for *_, start, stop in job.work for k in range(start, stop)] == list(

@@ -4,15 +4,12 @@ import os
 import resource
 import signal
 import time
-from pathlib import Path
 
 import pytest
 import xarray as xr
-from conftest import SMALL
+from conftest import SMALL, plan_of, run_jobs
 
 from perceptron_sweep import SweepError, sweep
-from perceptron_sweep.config.load import parse
-from perceptron_sweep.planning.jobs import make_plan
 from perceptron_sweep.stages import run_job
 
 TARGETS = "results/a/comparison.nc", "results/a/derived.nc"
@@ -83,7 +80,7 @@ def test_a_damaged_cache_file_is_named_and_an_open_result_is_no_obstacle(project
 @pytest.mark.parametrize(("pattern", "reader"), [("**/*.npz", "simulate"), ("work/simulate/*", "aggregate")])
 @pytest.mark.parametrize("damage", ["a flipped bit", "cut short", "empty"])
 def test_damage_is_never_read_as_data(tmp_path, pattern, reader, damage):
-    plan = make_plan(parse({Path(): {"experiments": [SMALL]}}), tmp_path)
+    plan = plan_of(tmp_path, SMALL)
     jobs = iter(plan.jobs.values())
     while (job := next(jobs)).stage != reader:
         run_job(plan, job)
@@ -99,13 +96,7 @@ def test_damage_is_never_read_as_data(tmp_path, pattern, reader, damage):
 @pytest.mark.parametrize("stage", ["compare", "derive", "plot", "report"])
 def test_a_job_refuses_outdated_inputs(tmp_path, stage):
     """As when `--allowed-rules` keeps the earlier jobs from running."""
-    old, new = (
-        make_plan(
-            parse({Path(): {"experiments": [SMALL | {"sigma2": s, "figures": {"name": "f"}}]}}), tmp_path
-        )
-        for s in (1, 2)
-    )
-    for job in old.jobs.values():
-        run_job(old, job)
+    old, new = (plan_of(tmp_path, SMALL | {"sigma2": s, "figures": {"name": "f"}}) for s in (1, 2))
+    run_jobs(old)
     with pytest.raises(SweepError, match="other settings"):
         run_job(new, next(job for job in new.jobs.values() if job.stage == stage))

@@ -1,19 +1,15 @@
 """Figures show the results' own numbers, for any grid."""
 
-from pathlib import Path
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from conftest import plan_of, run_jobs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.colors import same_color
 from numpy.testing import assert_allclose
 
 from perceptron_sweep import SweepError, draw, sweep, theory
-from perceptron_sweep.config.load import parse
-from perceptron_sweep.planning.jobs import make_plan
-from perceptron_sweep.stages import run_job
 
 FINAL = {"weight_decay": 0, "time": "inf"}
 
@@ -140,8 +136,7 @@ VALUES = {
 )
 def test_any_grid_gets_default_figures(tmp_path_factory, axes):
     experiment = axes | {"name": "a", "seeds": 1, "time": "inf"}
-    plan = make_plan(parse({Path(): {"experiments": [experiment]}}), tmp_path_factory.mktemp("results"))
-    for job in plan.jobs.values():
-        run_job(plan, job)
+    plan = plan_of(tmp_path_factory.mktemp("results"), experiment)
+    run_jobs(plan)
     varying = sum(len(set(values)) > 1 for values in axes.values())
     assert len(list(plan.root.glob("a/figures/*.png"))) == 2 + varying

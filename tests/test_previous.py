@@ -1,30 +1,18 @@
 """After an edit, curves come from the last trajectories.nc only where they equal those of a fresh run."""
 
-from pathlib import Path
-
 import pytest
 import xarray as xr
-from conftest import SMALL
+from conftest import SMALL, plan_of, run_jobs
 from netCDF4 import Dataset
 
-from perceptron_sweep.config.load import parse
 from perceptron_sweep.engines import spectral
-from perceptron_sweep.planning.jobs import make_plan
-from perceptron_sweep.stages import run_job
 from perceptron_sweep.storage import shards
 
 FIRST = SMALL | {"temperature": [0, 0.1], "weight_decay": [0, 0.3], "seeds": [0, 1, 2, 5]}
 
 
-def plan_of(folder, settings):
-    return make_plan(parse({Path(): {"experiments": [settings]}}), folder)
-
-
 def run(folder, settings):
-    plan = plan_of(folder, settings)
-    for job in plan.jobs.values():
-        if job.stage in ("simulate", "aggregate"):
-            run_job(plan, job)
+    run_jobs(plan_of(folder, settings), "simulate", "aggregate")
     return xr.load_dataset(folder / "a/trajectories.nc")
 
 

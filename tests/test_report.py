@@ -5,13 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import SMALL
+from conftest import SMALL, plan_of, run_jobs
 from playwright.sync_api import sync_playwright
 
 from perceptron_sweep import __version__
-from perceptron_sweep.config.load import parse
-from perceptron_sweep.planning.jobs import make_plan
-from perceptron_sweep.stages import run_job
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 CAPTION = "<script>document.title = 'run'</script> & {{ 7 * 7 }} " + "x" * 200
@@ -22,9 +19,8 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 def test_the_report_stands_alone_fits_any_screen_and_keeps_text_as_text(tmp_path):
     figures = [{"name": "f", "caption": CAPTION}, {"name": "g", "kind": "spectrum"}]
     experiments = [SMALL | {"seeds": 40, "N": 40, "figures": figures}, SMALL | {"name": "λ"}]
-    plan = make_plan(parse({Path(): {"experiments": experiments}}), tmp_path / "results")
-    for job in plan.jobs.values():
-        run_job(plan, job)
+    plan = plan_of(tmp_path / "results", *experiments)
+    run_jobs(plan)
     mailed = Path(shutil.copy(plan.root / "report.html", tmp_path))
     shutil.rmtree(plan.root)
     with sync_playwright() as playwright:

@@ -1,10 +1,9 @@
 """Statistics over seeds, as arrays and as streamed into files."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 import xarray as xr
+from conftest import plan_of, run_jobs
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -12,9 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from perceptron_sweep import sweep
 from perceptron_sweep.analysis.statistics import QUANTILES, summarise
-from perceptron_sweep.config.load import parse
-from perceptron_sweep.planning.jobs import make_plan
-from perceptron_sweep.stages import aggregate, derive, run_job
+from perceptron_sweep.stages import aggregate, derive
 from perceptron_sweep.storage import shards
 from perceptron_sweep.storage.layout import FILES
 from perceptron_sweep.storage.pieces import pieces
@@ -77,8 +74,6 @@ def test_the_size_of_the_pieces_changes_nothing(monkeypatch, engine, piece):
 def test_chunks_of_many_seeds_waste_no_disk(tmp_path, seeds, times):
     time = {"start": 1, "stop": 9, "num": times}
     experiment = {"name": "a", "alpha": 1, "N": 1, "seeds": seeds, "time": time, "figures": []}
-    plan = make_plan(parse({Path(): {"experiments": [experiment]}}), tmp_path)
-    for job in plan.jobs.values():
-        if job.stage in ("simulate", "aggregate"):
-            run_job(plan, job)
+    plan = plan_of(tmp_path, experiment)
+    run_jobs(plan, "simulate", "aggregate")
     assert (tmp_path / "a/trajectories.nc").stat().st_size < 1.05 * plan.experiments["a"].trajectory_bytes
